@@ -1,0 +1,19 @@
+RUN := scripts/in-env
+PLUGIN := __init__.py plugin.py algorithms core
+
+.PHONY: demo test lint zip
+
+demo:
+	$(RUN) scripts/demo demo
+
+test:
+	$(RUN) pytest
+
+lint:
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) flake8 --select=QGS1,QGS3,QGS4 $(PLUGIN)
+	$(RUN) scripts/check-types
+
+zip:
+	$(RUN) python scripts/package.py dist/spacetime_clustering.zip

@@ -1,0 +1,75 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputDefinition
+
+from .. import parameters as p
+from ..base import Tool
+from ..job import Job
+from ..outputs.writer import Writer
+
+
+class StDpcRdmd(Tool):
+    """Finds bursts of events that are close in space and time, such as earthquake sequences or outbreaks.
+
+    Choose the layer and its time field. All else is chosen from the data, and the log says what was used.
+
+    A cluster is a place and a period in which events are at least twice as dense as at that place at other
+    times. Clusters may differ in size, density and shape. A place that is always busy is not a cluster.
+
+    Method: space-time density peaks with relative density and Mahalanobis distance (ST-DPC-RDMD), with
+    stages that need no tuning. The paper's own formulas are under Advanced.
+    """
+
+    title = "Find event clusters (ST-DPC-RDMD)"
+    keywords = "cluster, spatio-temporal, time, density peaks, burst, hotspot, earthquake, aftershock, outbreak"
+
+    def inputs(self) -> list[p.Parameter]:
+        return [
+            *p.dated_points(),
+            p.peak_field(),
+            p.cluster_count(),
+            *p.advanced(
+                p.integer(
+                    "NEIGHBOURS", "Neighbours", "Density is measured over this many. More smooth it.", least=1, most=500
+                ),
+                p.number("DISTANCE", "Distance (metres)", "This far apart counts as much as one time window apart."),
+                p.text("WINDOW", "Time window", "With a unit, such as 90 s, 15 min, 2 h or 7 d."),
+                *p.decision_thresholds(),
+                p.number("LOF_THRESHOLD", "Largest outlier factor (LOF)", "Events above it are noise. Try 1.5."),
+                p.published(),
+            ),
+            *p.cluster_layers(),
+        ]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        return p.counts_and_settings(
+            self.inputs(), "CLUSTER_COUNT", "NEIGHBOURS", "DISTANCE", "WINDOW", "LOF_THRESHOLD"
+        )
+
+    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.peaks import CentreRule
+        from ...core.rdmd import event_clusters
+        from ..inputs.points import read_points
+        from ..outputs import charts
+        from ..outputs.clustering import Clustering, write_clustering
+
+        layer = read_points(job, numbers=["PEAK_FIELD"])
+        found = event_clusters(
+            layer.points,
+            neighbours=job.integer("NEIGHBOURS"),
+            distance=job.positive("DISTANCE"),
+            window=layer.clock.duration(job, "WINDOW"),
+            lof_threshold=job.positive("LOF_THRESHOLD"),
+            centres=CentreRule(job.integer("CLUSTER_COUNT"), *map(job.number, ("MIN_RHO", "MIN_DELTA", "MIN_GAMMA"))),
+            published=job.flag("PUBLISHED"),
+            progress=job.progress(0.2, 0.7),
+        )
+        clustering = Clustering(
+            labels=found.labels,
+            roles={"centre": found.is_centre},
+            scores={"RHO": found.rho, "DELTA": found.delta, "LOF": found.lof},
+            settings=vars(found.settings),
+            notices=found.notices,
+            charts=lambda colours: charts.density_peaks(found.rho, found.delta, found.is_centre, found.labels, colours),
+        )
+        return write_clustering(job, writer, layer, clustering)

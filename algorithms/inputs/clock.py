@@ -1,0 +1,67 @@
+"""What a layer's times mean, and so how durations are typed and times are written."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.rounding import SECONDS_IN
+from ...core.types import Floats, InputError
+from ..job import Job
+
+DAY = SECONDS_IN["d"]
+_SPELLINGS = {
+    "ms msec millisecond milliseconds": 0.001,
+    "s sec secs second seconds": 1.0,
+    "min mins minute minutes": 60.0,
+    "h hr hrs hour hours": 3600.0,
+    "d day days": DAY,
+    "w wk week weeks": 7 * DAY,
+    "y yr yrs year years": 365.25 * DAY,
+}
+UNITS = {word: seconds for words, seconds in _SPELLINGS.items() for word in words.split()}
+# A comma before exactly three digits could separate thousands, so it is not taken for a decimal comma.
+_AMOUNT = re.compile(r"\s*((?:\d+(?:\.\d*|,(?!\d{3}(?!\d))\d+)?|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)\s*")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Times are seconds, from 1970 if `dated`. With no `unit` they are plain numbers instead."""
+
+    dated: bool = True
+    # Seconds in one of the field's own numbers.
+    unit: float | None = 1.0
+    dates_only: bool = False
+
+    def duration(self, job: Job, parameter: str) -> float | None:
+        """The value of a parameter such as WINDOW."""
+        text = job.text(parameter)
+        if text is None:
+            return None
+        parts = [] if len(text) > 100 or _AMOUNT.sub("", text.lower()) else _AMOUNT.findall(text.lower())
+        if self.unit is None:
+            valid = len(parts) == 1 and not parts[0][1]
+            cure = "The times are plain numbers, so give a bare number above zero, or set TIME_UNIT"
+        else:
+            valid = all(word in UNITS for _, word in parts)
+            cure = "Give a number above zero with a unit, such as 90 s, 15 min, 2 h or 7 d"
+        length = sum(float(amount.replace(",", ".")) * UNITS.get(word, 1) for amount, word in parts)
+        if not (valid and 0 < length < 1e30):
+            raise InputError(f"{parameter} is '{text}'. {cure}.")
+        return float(f"{length:.12g}")
+
+    def spell(self, length: float) -> str:
+        """A duration as it would be typed."""
+        if self.unit is None:
+            return f"{length:.12g}"
+        exact = (word for word, unit in SECONDS_IN.items() if length >= unit and len(f"{length / unit:.12g}") < 7)
+        word = next(exact, "s")
+        return f"{length / SECONDS_IN[word]:.12g} {word}"
+
+    def stamps(self, time: Floats) -> np.ndarray:
+        """Times as users see them: dates, or numbers in the field's own unit."""
+        return np.round(time * 1000).astype("datetime64[ms]") if self.dated else self.lengths(time)
+
+    def lengths(self, duration: Floats) -> Floats:
+        """Durations as they are written: seconds, or numbers in the field's own unit."""
+        return duration if self.dated else duration / (self.unit or 1)

@@ -1,0 +1,110 @@
+"""The only code that reads features: columns and places as arrays, and the rows again for copying."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsGeometry,
+    QgsPoint,
+    QgsProcessingFeatureSource,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QMetaType
+
+from ...core.types import Floats, InputError, Ints, Progress
+from ..job import Job, is_null
+
+_ROWS_IN_A_STEP = 5000
+_AS_THEY_ARE = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+
+
+@dataclass(frozen=True)
+class Values:
+    """A field, and its value in each row. NULL is None."""
+
+    field: QgsField
+    values: list[Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A layer's rows in their own order. `xy` is in the layer's CRS, and NaN where a row has no place."""
+
+    source: QgsProcessingFeatureSource
+    ids: Ints
+    xy: Floats
+    columns: dict[str, Values]
+    # Whether a field named fid holds whole numbers that rise from row to row, as a primary key does.
+    fid_rises: bool
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def features(self) -> Iterator[tuple[int, QgsFeature]]:
+        """Each row's number and its feature, read again so that the features need no memory meanwhile."""
+        row_of: dict[int, int] = {}
+        ids = self.ids.tolist()
+        row = -1
+        for row, feature in enumerate(self.source.getFeatures(QgsFeatureRequest(), _AS_THEY_ARE)):
+            if row < len(ids) and feature.id() == ids[row]:
+                yield row, feature
+                continue
+            # A database need not give the same order twice.
+            row_of = row_of or {feature_id: at for at, feature_id in enumerate(ids)}
+            if feature.id() not in row_of:
+                row = len(ids)
+                break
+            yield row_of[feature.id()], feature
+        if row + 1 != len(ids):
+            raise InputError("The input layer changed while the tool ran. Run it again.")
+
+
+def open_source(job: Job, parameter: str) -> QgsProcessingFeatureSource:
+    source = job.tool.parameterAsSource(job.parameters, parameter, job.context)
+    if source is None:
+        raise InputError(job.tool.invalidSourceError(job.parameters, parameter))
+    return source
+
+
+def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: Progress) -> Table:
+    fields = source.fields()
+    indices = {name: fields.lookupField(name) for name in names}
+    for name, index in indices.items():
+        if index < 0:
+            raise InputError(f"The layer has no field '{name}'. Its fields are: {', '.join(fields.names())}.")
+    fid = fields.lookupField("fid")
+    has_fid = fid >= 0 and fields.at(fid).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
+    if has_fid:
+        indices["fid"] = fid
+    request = QgsFeatureRequest().setSubsetOfAttributes(list(indices.values()))
+    only_points = QgsWkbTypes.flatType(source.wkbType()) == Qgis.WkbType.Point
+    expected = max(source.featureCount(), 1)
+    ids, xy = array("q"), array("d")
+    columns: list[tuple[int, list[Any]]] = [(index, []) for index in indices.values()]
+    for row, feature in enumerate(source.getFeatures(request, _AS_THEY_ARE)):
+        if row % _ROWS_IN_A_STEP == 0:
+            progress(min(row / expected, 1))
+        point = feature.geometry().vertexAt(0) if only_points else _point_on(feature.geometry())
+        ids.append(feature.id())
+        xy.extend((point.x(), point.y()))
+        for index, values in columns:
+            value = feature.attribute(index)
+            values.append(None if is_null(value) else value)
+    named = {name: Values(fields.at(index), values) for name, (index, values) in zip(indices, columns, strict=True)}
+    fid_rises = has_fid and bool(np.all(np.diff(np.array(named["fid"].values, float), prepend=-1) > 0))
+    return Table(source, np.array(ids), np.array(xy).reshape(-1, 2), named, fid_rises)
+
+
+def _point_on(geometry: QgsGeometry) -> QgsPoint:
+    if geometry.isEmpty() or geometry.constGet().nCoordinates() == 1:
+        return geometry.vertexAt(0)
+    is_line = geometry.type() == Qgis.GeometryType.Line
+    inner = geometry.interpolate(geometry.length() / 2) if is_line else geometry.pointOnSurface()
+    return (geometry if inner.isEmpty() else inner).vertexAt(0)

@@ -1,0 +1,1 @@
+"""Arrays to layers, styles and reports."""

@@ -1,0 +1,127 @@
+"""A clustering of points as the outputs that all tools share: OUTPUT, CLUSTERS, AREAS, REPORT and the values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis
+
+from ...core.summary import Peaks, Summary, find_peaks, summarise
+from ...core.types import NOISE, Bools, Floats, Ints
+from ..inputs.points import PointLayer
+from ..job import Job
+from . import charts
+from .areas import outlines
+from .colours import colour_clusters
+from .columns import Column, cluster_ids, point_geometries
+from .report import render_report
+from .settings import state_settings
+from .styles import Legend, style_clusters, style_rows
+from .writer import Writer
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """What a method found, with a value for each of the layer's points.
+
+    `roles` marks the points that are more than a member. `settings` are the values used, by their parameters'
+    names in lower case. `charts` makes the method's own charts from the clusters' colours.
+    """
+
+    labels: Ints
+    roles: dict[str, Bools]
+    scores: dict[str, np.ndarray]
+    settings: dict[str, Any]
+    notices: tuple[str, ...]
+    charts: Callable[[list[str]], list[charts.Chart]]
+
+
+def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering) -> dict[str, Any]:
+    summary = summarise(layer.points, found.labels)
+    count, noise = len(summary.size), int(np.count_nonzero(found.labels == NOISE))
+    for notice in found.notices:
+        job.warn(notice)
+    settings = state_settings(job, layer, found.settings, count)
+    job.log(f"Found {count:,} clusters. {noise:,} of {len(layer.points):,} points are noise.")
+    strength = layer.numbers.get("PEAK_FIELD")
+    peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
+    legend = Legend((job.text("FIELD_NAME") or "").strip(), colour_clusters(summary), summary.size)
+
+    by_row = _row_columns(layer, found, summary, peaks, legend.column)
+    time = layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
+    writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.95))
+
+    by_cluster = _cluster_columns(layer, summary, peaks, legend.column)
+    style = partial(style_clusters, legend=legend, dated=layer.clock.dated)
+    crs, middles = layer.table.source.sourceCrs(), layer.frame.to_layer(summary.middle)
+    if writer.wants("CLUSTERS"):
+        points = point_geometries(middles)
+        writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.95, 0.96))
+    if writer.wants("AREAS"):
+        metre = 1e-5 if crs.isGeographic() else 1
+        areas = outlines(layer.table.xy[layer.usable], found.labels, middles, layer.frame.wraps_at, metre)
+        writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
+    if writer.wants("REPORT"):
+        figures = [*charts.space_and_time(layer, found.labels, legend.colours), *found.charts(legend.colours)]
+        writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
+    return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
+
+
+def _row_columns(
+    layer: PointLayer, found: Clustering, summary: Summary, peaks: Peaks | None, name: str
+) -> list[Column]:
+    def for_all_rows(values: np.ndarray) -> np.ndarray:
+        spread = np.ma.masked_all(len(layer.table), values.dtype)
+        spread[layer.usable] = values
+        return spread
+
+    roles = np.array(["member", "noise"], object)[(found.labels == NOISE).astype(int)]
+    for role, marked in found.roles.items():
+        roles[marked] = role
+    roles = for_all_rows(roles)
+    for role, marked in layer.faults.items():
+        roles[marked] = role
+    columns = [
+        Column(name, for_all_rows(cluster_ids(found.labels))),
+        Column("CLUSTER_SIZE", for_all_rows(np.ma.masked_equal(np.append(summary.size, 0)[found.labels], 0))),
+        Column("CLUSTER_ROLE", roles),
+        *(Column(score, for_all_rows(values)) for score, values in found.scores.items()),
+    ]
+    if peaks:
+        phases = np.array(["before", "peak", "after", None], object)[np.nan_to_num(peaks.phase + 1, nan=3).astype(int)]
+        columns.append(Column("PEAK_PHASE", for_all_rows(phases)))
+    if layer.clock.dated and not layer.time_field:
+        columns.append(Column("EVENT_TIME", for_all_rows(layer.clock.stamps(layer.points.time))))
+    return columns
+
+
+def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, name: str) -> list[Column]:
+    clock, first_rows = layer.clock, layer.usable[summary.first]
+    columns = [
+        Column(name, np.arange(1, len(summary.size) + 1)),
+        Column("CLUSTER_SIZE", summary.size),
+        Column("START_TIME", clock.stamps(summary.start)),
+        Column("END_TIME", clock.stamps(summary.end)),
+        Column("DURATION", clock.lengths(summary.end - summary.start)),
+        Column("RADIUS", summary.radius),
+    ]
+    if peaks:
+
+        def at_peak(values: Floats) -> np.ndarray:
+            return np.ma.masked_where(peaks.row < 0, values[peaks.row])
+
+        x, y = layer.table.xy[layer.usable].T
+        columns += [
+            Column("PEAK_VALUE", at_peak(layer.numbers["PEAK_FIELD"])),
+            Column("PEAK_TIME", at_peak(clock.stamps(layer.points.time))),
+            Column("PEAK_X", at_peak(x)),
+            Column("PEAK_Y", at_peak(y)),
+            Column("NUM_BEFORE", np.ma.masked_where(peaks.row < 0, peaks.before)),
+            Column("NUM_AFTER", np.ma.masked_where(peaks.row < 0, peaks.after)),
+        ]
+    for group in layer.groups:
+        values = np.fromiter((group.values[row] for row in first_rows), object, len(first_rows))
+        columns.append(Column(group.field.name(), values, group.field))
+    return columns

@@ -1,0 +1,93 @@
+"""One HTML file that works offline."""
+
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader
+from plotly.offline import get_plotlyjs
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+
+from ...core.rounding import round_duration
+from ..base import RESOURCES
+from ..inputs.points import PointLayer
+from ..job import Job
+from .charts import Chart
+from .columns import Column
+from .settings import Setting
+from .styles import Legend
+
+_ROWS_IN_THE_TABLE = 200
+_HEADINGS = {
+    "CLUSTER_SIZE": "Points",
+    "START_TIME": "Start",
+    "END_TIME": "End",
+    "DURATION": "Duration",
+    "RADIUS": "Radius",
+    "PEAK_VALUE": "Peak",
+    "PEAK_TIME": "Time of peak",
+    "NUM_BEFORE": "Before",
+    "NUM_AFTER": "After",
+}
+
+
+def render_report(
+    job: Job,
+    layer: PointLayer,
+    noise: int,
+    legend: Legend,
+    by_cluster: list[Column],
+    settings: list[Setting],
+    charts: list[Chart],
+) -> str:
+    largest = np.argsort(-legend.sizes, kind="stable")[:_ROWS_IN_THE_TABLE]
+    columns = [column for column in by_cluster[1:] if column.name in _HEADINGS or column.like]
+    cells = [[_cell(layer, column, value) for value in column.python_values(largest)] for column in columns]
+    template = Environment(loader=FileSystemLoader(RESOURCES), autoescape=True).get_template("report.html")
+    return template.render(
+        title=job.tool.displayName(),
+        layer=layer.table.source.sourceName(),
+        clusters=len(legend.sizes),
+        clustered=int(legend.sizes.sum()),
+        noise=noise,
+        unusable=len(layer.table) - len(layer.points),
+        warnings=job.warnings,
+        headings=[column.name if column.like else _HEADINGS[column.name] for column in columns],
+        rows=[(index + 1, legend.colours[index], row) for index, *row in zip(largest, *cells, strict=True)],
+        settings=_given(job, settings) + [setting for setting in settings if setting.value is not None],
+        charts=charts,
+        plotly=get_plotlyjs() if charts else "",
+    )
+
+
+def _given(job: Job, stated: list[Setting]) -> list[Setting]:
+    """The other parameters that were set. Layers are left out, since their addresses may hold passwords."""
+    given, known = [], {setting.name for setting in stated}
+    for parameter in job.tool.parameterDefinitions():
+        name, kind = parameter.name(), parameter.type()
+        value = job.flag(name) if kind == "boolean" else job.raw(name)
+        if (
+            name not in known
+            and kind != "source"
+            and not parameter.isDestination()
+            and value != parameter.defaultValue()
+        ):
+            text = ", ".join(job.texts(name)) if kind == "field" else "yes" if value is True else str(value)
+            if value is not None and text:
+                given.append(Setting(name, parameter.description().partition(" (")[0], value, text, automatic=False))
+    return given
+
+
+def _cell(layer: PointLayer, column: Column, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, QDateTime):
+        return value.toString("yyyy-MM-dd" if layer.clock.dates_only else "yyyy-MM-dd HH:mm")
+    if isinstance(value, QDate | QTime):
+        return value.toString(Qt.DateFormat.ISODate)
+    if column.like:
+        return str(value)
+    if column.name == "DURATION" and layer.clock.dated:
+        return layer.clock.spell(round_duration(value))
+    if column.name == "RADIUS" and layer.frame.unit == "m":
+        return f"{value / 1000:,.1f} km" if value >= 1000 else f"{value:.3g} m"
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.8g}"

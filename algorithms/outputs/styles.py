@@ -1,0 +1,143 @@
+"""How layers look and behave in the Temporal Controller."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from qgis.core import (
+    NULL,
+    Qgis,
+    QgsCategorizedSymbolRenderer,
+    QgsExpression,
+    QgsFillSymbol,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsProperty,
+    QgsRendererCategory,
+    QgsSimpleMarkerSymbolLayer,
+    QgsSymbol,
+    QgsSymbolLayer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
+
+from ...core.types import Ints
+from .colours import NOISE_COLOUR
+
+_LISTED_CLUSTERS = 40
+# Drawing levels, so that the large clusters lie on top, and the relative size of a dot in each.
+_NOISE, _SMALLER, _LISTED = 0, 1, 3
+_SIZES = {_NOISE: 0.6, _SMALLER: 0.8, _LISTED: 1.0}
+
+
+@dataclass(frozen=True)
+class Legend:
+    """The name of the cluster column, and each cluster's colour and size."""
+
+    column: str
+    colours: list[str]
+    sizes: Ints
+
+
+def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, time: str | None) -> None:
+    """For a layer of the input's rows. `time` is an added column or one of the input's fields."""
+    # Small dots keep a large layer's structure visible.
+    size = float(np.interp(np.log10(max(layer.featureCount(), 1)), [3, 5], [2.0, 0.9]))
+
+    def symbol(colour: str, level: int) -> QgsSymbol:
+        made = _symbol(layer, colour, size * _SIZES[level])
+        made.symbolLayer(0).setRenderingPass(level)
+        if level != _NOISE and "CLUSTER_ROLE" in names and isinstance(made, QgsMarkerSymbol):
+            made.appendSymbolLayer(_centre_mark(colour, names["CLUSTER_ROLE"], level))
+        return made
+
+    noise = QgsRendererCategory(NULL, symbol(NOISE_COLOUR, _NOISE), "In no cluster")
+    renderer = QgsCategorizedSymbolRenderer(names[legend.column], [*_categories(legend, symbol), noise])
+    renderer.setUsingSymbolLevels(True)
+    layer.setRenderer(renderer)
+    if time:
+        _set_period(layer, names.get(time, time), None)
+
+
+def style_clusters(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, dated: bool) -> None:
+    """For a layer with a point or an area for each cluster."""
+    share = f"{QgsExpression.quotedColumnRef(names['CLUSTER_SIZE'])} / {legend.sizes.max(initial=1)}"
+
+    def symbol(colour: str, _level: int) -> QgsSymbol:
+        made = _symbol(layer, colour, 3)
+        if isinstance(made, QgsMarkerSymbol):
+            made.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
+            made.symbolLayer(0).setStrokeColor(QColor("white"))
+            made.setDataDefinedSize(QgsProperty.fromExpression(f"2 + 5 * sqrt({share})"))
+            made.setOpacity(0.85)
+        return made
+
+    layer.setRenderer(QgsCategorizedSymbolRenderer(names[legend.column], _categories(legend, symbol)))
+    if dated:
+        _set_period(layer, names["START_TIME"], names["END_TIME"])
+
+
+def save_style(layer: QgsVectorLayer, path: Path) -> str:
+    """As the default style, in a GeoPackage or beside any other file. Returns what went wrong, if anything."""
+    if path.suffix.lower() != ".gpkg":
+        message, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
+        return "" if saved else message
+    save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+    outcome = save("clusters", "Space-Time Clustering", True, "")
+    return (outcome[-1] if isinstance(outcome, tuple) else outcome) or ""
+
+
+def _categories(legend: Legend, symbol: Callable[[str, int], QgsSymbol]) -> list[QgsRendererCategory]:
+    """One for each large cluster. The others share one for each colour, which keeps the legend quick."""
+    listed = set(np.argsort(-legend.sizes, kind="stable")[:_LISTED_CLUSTERS].tolist())
+    categories, others = [], defaultdict(list)
+    for index, colour in enumerate(legend.colours):
+        if index in listed:
+            categories.append(
+                QgsRendererCategory(index + 1, symbol(colour, _LISTED), f"{index + 1} ({legend.sizes[index]:,})")
+            )
+        else:
+            others[colour].append(index + 1)
+    return categories + [
+        QgsRendererCategory(ids, symbol(colour, _SMALLER), f"{len(ids)} smaller") for colour, ids in others.items()
+    ]
+
+
+def _symbol(layer: QgsVectorLayer, colour: str, size: float) -> QgsSymbol:
+    if layer.geometryType() == Qgis.GeometryType.Polygon:
+        return QgsFillSymbol.createSimple(
+            {"color": f"#50{colour[1:]}", "outline_color": colour, "outline_width": "0.3"}
+        )
+    if layer.geometryType() == Qgis.GeometryType.Line:
+        return QgsLineSymbol.createSimple({"color": colour, "width": str(size / 3)})
+    return QgsMarkerSymbol.createSimple({"color": colour, "size": str(size), "outline_style": "no"})
+
+
+def _centre_mark(colour: str, role: str, level: int) -> QgsSymbolLayer:
+    size = 2.2 if level == _LISTED else 1.3
+    mark = QgsSimpleMarkerSymbolLayer(Qgis.MarkerShape.Diamond, size, color=QColor(colour), strokeColor=QColor("black"))
+    mark.setStrokeWidth(size / 9)
+    is_centre = QgsProperty.fromExpression(f"{QgsExpression.quotedColumnRef(role)} = 'centre'")
+    mark.setDataDefinedProperty(QgsSymbolLayer.Property.LayerEnabled, is_centre)
+    mark.setRenderingPass(level + 1)
+    return mark
+
+
+def _set_period(layer: QgsVectorLayer, start: str, end: str | None) -> None:
+    fields, modes, temporal = layer.fields(), Qgis.VectorTemporalMode, layer.temporalProperties()
+    if fields.lookupField(start) < 0:
+        return
+    if fields.field(start).isDateOrTime():
+        temporal.setMode(modes.FeatureDateTimeStartAndEndFromFields if end else modes.FeatureDateTimeInstantFromField)
+        temporal.setStartField(start)
+        temporal.setEndField(end or "")
+    else:
+        # Shapefiles keep times as text.
+        temporal.setMode(modes.FeatureDateTimeStartAndEndFromExpressions)
+        temporal.setStartExpression(f"to_datetime({QgsExpression.quotedColumnRef(start)})")
+        temporal.setEndExpression(f"to_datetime({QgsExpression.quotedColumnRef(end or start)})")
+    temporal.setLimitMode(Qgis.VectorTemporalLimitMode.IncludeBeginIncludeEnd)
+    temporal.setIsActive(True)

@@ -1,0 +1,146 @@
+"""The parameters and outputs that tools share, so that each reads the same everywhere."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingOutputDefinition,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+
+Parameter: TypeAlias = QgsProcessingParameterDefinition
+
+DATE_ORDERS = ("DMY", "MDY", "YMD")
+TIME_UNITS = ("seconds", "milliseconds", "minutes", "hours", "days", "years")
+
+
+def explained(parameter: Parameter, tip: str) -> Parameter:
+    parameter.setHelp(tip)
+    return parameter
+
+
+def advanced(*parameters: Parameter) -> list[Parameter]:
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return list(parameters)
+
+
+def field(name: str, label: str, tip: str, *, optional: bool = True, many: bool = False) -> Parameter:
+    return explained(
+        QgsProcessingParameterField(name, label, None, "INPUT", allowMultiple=many, optional=optional), tip
+    )
+
+
+def number(name: str, label: str, tip: str, *, default: float | None = None, most: float = 1e300) -> Parameter:
+    kind = Qgis.ProcessingNumberParameterType.Double
+    return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, 0, most), tip)
+
+
+def integer(
+    name: str, label: str, tip: str, *, default: int | None = None, least: int = 0, most: int = 2**31 - 1
+) -> Parameter:
+    kind = Qgis.ProcessingNumberParameterType.Integer
+    return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, least, most), tip)
+
+
+def text(name: str, label: str, tip: str, *, default: str | None = None) -> Parameter:
+    return explained(QgsProcessingParameterString(name, label, default, optional=default is None), tip)
+
+
+def choice(name: str, label: str, tip: str, options: Iterable[str], *, default: str | None = None) -> Parameter:
+    parameter = QgsProcessingParameterEnum(
+        name, label, list(options), defaultValue=default, optional=default is None, usesStaticStrings=True
+    )
+    return explained(parameter, tip)
+
+
+def switch(name: str, label: str, tip: str) -> Parameter:
+    return explained(QgsProcessingParameterBoolean(name, label, defaultValue=False), tip)
+
+
+def dated_points() -> list[Parameter]:
+    """The layer, and how to read its places and times."""
+    layer = QgsProcessingParameterFeatureSource("INPUT", "Input layer", [Qgis.ProcessingSourceType.VectorAnyGeometry])
+    return [
+        explained(layer, "Points in any CRS. A line or a polygon counts as a point on it."),
+        field("DATETIME_FIELD", "Time field", "A date, a date and time, text or a number.", optional=False),
+        field(
+            "GROUP_FIELDS", "Cluster each group apart, by", "Rows that differ here never share a cluster.", many=True
+        ),
+        *advanced(
+            field("TIME_OF_DAY_FIELD", "Time of day field", "For a time that is kept apart from its date."),
+            choice("DATE_ORDER", "Order of day, month and year", "For text such as 03/04/2021.", DATE_ORDERS),
+            choice(
+                "TIME_UNIT",
+                "Unit of numeric times",
+                "Seconds and milliseconds count from 1970. Blank: recognised by their size, or else plain numbers.",
+                TIME_UNITS,
+            ),
+            switch("PLANAR", "Take coordinates as they are", "Distances are then in layer units, not ground metres."),
+        ),
+    ]
+
+
+def peak_field() -> Parameter:
+    return field(
+        "PEAK_FIELD",
+        "Strength field, such as magnitude",
+        "Names each cluster's strongest event, and marks the others as before or after it. The clusters stay the same.",
+    )
+
+
+def cluster_count() -> Parameter:
+    return integer("CLUSTER_COUNT", "Number of clusters", "In each group. Blank: as many as the data show.")
+
+
+def decision_thresholds() -> list[Parameter]:
+    tip = "Picks the centres from the report's decision graph, in place of the automatic choice."
+    return [
+        number("MIN_RHO", "Least density of a centre (rho)", tip),
+        number("MIN_DELTA", "Least distance of a centre from a denser point (delta)", tip),
+        number("MIN_GAMMA", "Least rho times delta of a centre (gamma)", tip),
+    ]
+
+
+def published() -> Parameter:
+    return switch("PUBLISHED", "Follow the paper to the letter", "For comparisons. It needs its thresholds tuned.")
+
+
+def cluster_layers() -> list[Parameter]:
+    point, polygon = Qgis.ProcessingSourceType.VectorPoint, Qgis.ProcessingSourceType.VectorPolygon
+    return [
+        *advanced(
+            text("FIELD_NAME", "Cluster field name", "A name that is taken gets a suffix.", default="CLUSTER_ID")
+        ),
+        QgsProcessingParameterFeatureSink("OUTPUT", "Clustered"),
+        QgsProcessingParameterFeatureSink("CLUSTERS", "Cluster summaries", point, optional=True),
+        QgsProcessingParameterFeatureSink("AREAS", "Cluster areas", polygon, optional=True, createByDefault=False),
+        QgsProcessingParameterFileDestination("REPORT", "Report", "HTML files (*.html)", optional=True),
+    ]
+
+
+def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
+    """The outputs of a clustering: its counts, and the value used for each of the named parameters."""
+    used = [
+        (QgsProcessingOutputString if parameter.type() == "string" else QgsProcessingOutputNumber)(
+            parameter.name(), f"{parameter.description()}, as used"
+        )
+        for parameter in tool_inputs
+        if parameter.name() in names
+    ]
+    return [
+        QgsProcessingOutputNumber("NUM_CLUSTERS", "Number of clusters"),
+        QgsProcessingOutputNumber("NUM_NOISE", "Number of noise points"),
+        *used,
+    ]

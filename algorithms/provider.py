@@ -1,0 +1,25 @@
+"""The list of tools."""
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from .base import RESOURCES
+from .evaluation.simulate import Simulate
+from .events.stdpcrdmd import StDpcRdmd
+
+TOOLS = (StDpcRdmd, Simulate)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "spacetime"
+
+    def name(self) -> str:
+        return "Space-Time Clustering"
+
+    def icon(self) -> QIcon:
+        return QIcon(str(RESOURCES / "icon.svg"))
+
+    def loadAlgorithms(self) -> None:
+        for tool in TOOLS:
+            self.addAlgorithm(tool())

@@ -1,0 +1,42 @@
+"""Geocentric coordinates, in which one k-d tree measures across the poles and the antimeridian."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .types import Floats
+
+
+@dataclass(frozen=True)
+class Ellipsoid:
+    """A planet's semi-axes in metres."""
+
+    major: float = 6_378_137.0
+    minor: float = 6_356_752.314245
+
+    def to_geocentric(self, lonlat: Floats) -> Floats:
+        """Degrees to metres from the planet's centre."""
+        lon, lat = np.radians(lonlat).T
+        across, along = self.major**2 * np.cos(lat), self.minor**2 * np.sin(lat)
+        norm = np.hypot(self.major * np.cos(lat), self.minor * np.sin(lat))
+        return np.column_stack([across * np.cos(lon), across * np.sin(lon), along]) / norm[:, None]
+
+    def to_degrees(self, coords: Floats) -> Floats:
+        """The place on the surface in line with each point and the planet's centre."""
+        x, y, z = coords.T
+        lat = np.arctan2(z * self.major**2, np.hypot(x, y) * self.minor**2)
+        return np.degrees(np.column_stack([np.arctan2(y, x), lat]))
+
+
+def flatten(coords: Floats) -> Floats:
+    """East and north of the data's middle (azimuthal equidistant). Planar coordinates stay as they are."""
+    if coords.shape[1] == 2:
+        return coords
+    middle = np.median(coords, axis=0)
+    lon, lat = np.arctan2(middle[1], middle[0]), np.arctan2(middle[2], np.hypot(middle[0], middle[1]))
+    east = np.array([-np.sin(lon), np.cos(lon), 0])
+    up = np.array([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    x, y, height = (np.sum(coords * axis, axis=1) for axis in (east, np.cross(up, east), up))
+    arc = np.arctan2(np.hypot(x, y), height) * np.median(np.linalg.norm(coords, axis=1))
+    bearing = np.arctan2(y, x)
+    return np.column_stack([arc * np.cos(bearing), arc * np.sin(bearing)])

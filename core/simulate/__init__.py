@@ -1,0 +1,1 @@
+"""Data whose true clusters are known, as samples and for tests."""

@@ -1,0 +1,28 @@
+"""The vocabulary that all methods share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+
+NOISE = -1
+
+# Called with the share of the work that is done. It cancels the work by raising.
+Progress = Callable[[float], None]
+
+
+class InputError(ValueError):
+    """Something that the user can fix. The message names the cause and the cure."""
+
+
+def silent(_done: float) -> None:
+    """Report no progress."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of a step that takes the whole from `start` to `end`."""
+    return lambda done: progress(start + (end - start) * done)

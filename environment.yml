@@ -1,0 +1,24 @@
+name: spacetime-clustering
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - qgis=3.44
+  - numpy
+  - scipy
+  - shapely
+  - pyarrow
+  - pip
+  # Tests, checks and the peers that the benchmarks run.
+  - pip:
+      - flake8
+      - flake8-qgis
+      - hypothesis
+      - mypy
+      - pandas
+      - pytest
+      - pytest-qgis
+      - ruff
+      - scikit-learn
+      - types-python-dateutil
