@@ -42,7 +42,9 @@ def read_points(job: Job, *, numbers: Sequence[str] = ()) -> PointLayer:
     if source.wkbType() == Qgis.WkbType.NoGeometry:
         raise InputError(
             "The input is a table with no geometry. Make points of it first, with 'Create points layer from table' "
-            "(native:createpointslayerfromtable), or load it as delimited text with its X and Y fields."
+            "(native:createpointslayerfromtable), or load it as delimited text with its X and Y fields. "
+            f"Its fields are {', '.join(source.fields().names()[:12])}: if that looks wrong, skip any lines above "
+            "the header, and check the separator."
         )
     named = {key: name for key in ("DATETIME_FIELD", "TIME_OF_DAY_FIELD", *numbers) if (name := job.text(key))}
     group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))

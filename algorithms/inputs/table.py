@@ -41,7 +41,7 @@ class Table:
     ids: Ints
     xy: Floats
     columns: dict[str, Values]
-    # Whether a field named fid holds whole numbers that rise from row to row, as a primary key does.
+    # Whether the first field is a fid that rises from row to row. Only then does QGIS keep it as a primary key.
     fid_rises: bool
 
     def __len__(self) -> int:
@@ -79,10 +79,9 @@ def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: P
     for name, index in indices.items():
         if index < 0:
             raise InputError(f"The layer has no field '{name}'. Its fields are: {', '.join(fields.names())}.")
-    fid = fields.lookupField("fid")
-    has_fid = fid >= 0 and fields.at(fid).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
+    has_fid = fields.lookupField("fid") == 0 and fields.at(0).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
     if has_fid:
-        indices["fid"] = fid
+        indices["fid"] = 0
     request = QgsFeatureRequest().setSubsetOfAttributes(list(indices.values()))
     only_points = QgsWkbTypes.flatType(source.wkbType()) == Qgis.WkbType.Point
     expected = max(source.featureCount(), 1)

@@ -126,7 +126,14 @@ def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         for name, colour, rows in stacks
         if rows.any()
     ]
-    layout = {"barmode": "stack", "bargap": 0, "showlegend": True, "xaxis": axis(""), "yaxis": axis("Points")}
+    layout = {
+        "barmode": "stack",
+        "bargap": 0,
+        "showlegend": True,
+        "legend": {"y": 0.9},
+        "xaxis": axis(""),
+        "yaxis": axis("Points"),
+    }
     return Chart("Timeline", "Points over time. Click an entry in the legend to hide it.", traces, layout, True)
 
 

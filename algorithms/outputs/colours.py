@@ -20,7 +20,7 @@ def colour_clusters(summary: Summary) -> list[str]:
     if not count:
         return []
     rgb = np.array([list(bytes.fromhex(colour[1:])) for colour in PALETTE]) / 255
-    likeness = np.exp(-(((rgb[:, None] - rgb) ** 2) @ [2, 4, 3]) / 0.6)
+    likeness = np.exp(-(((rgb[:, None] - rgb) ** 2) @ [2, 4, 3]) / 0.6) + 10 * np.eye(len(PALETTE))
     by_size = np.argsort(-summary.size, kind="stable")
     near = nearest(tree_of(summary.middle), summary.middle, min(_NEAREST + 1, count))[1]
     # The largest clusters reach far from their middles, so they count as near every other.

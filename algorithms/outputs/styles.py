@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 from qgis.core import (
-    NULL,
     Qgis,
     QgsCategorizedSymbolRenderer,
     QgsExpression,
@@ -54,7 +53,7 @@ def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, 
             made.appendSymbolLayer(_centre_mark(colour, names["CLUSTER_ROLE"], level))
         return made
 
-    noise = QgsRendererCategory(NULL, symbol(NOISE_COLOUR, _NOISE), "In no cluster")
+    noise = QgsRendererCategory("", symbol(NOISE_COLOUR, _NOISE), "In no cluster")
     renderer = QgsCategorizedSymbolRenderer(names[legend.column], [*_categories(legend, symbol), noise])
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)

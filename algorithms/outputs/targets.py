@@ -111,21 +111,14 @@ def put_in_place(staged: Path, target: Target) -> None:
 
 def _copy_table(staged: Path, path: Path, table: str) -> None:
     """In one transaction, so that a failure leaves the file as it was."""
-    from osgeo import gdal, ogr
+    from osgeo import gdal
 
     try:
-        source, database = gdal.OpenEx(str(staged)), gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)
-        if database and database.StartTransaction() == ogr.OGRERR_NONE:
-            layer = source.GetLayer(0)
-            options = ["OVERWRITE=YES", f"FID={layer.GetFIDColumn()}", f"GEOMETRY_NAME={layer.GetGeometryColumn()}"]
-            copy = database.CopyLayer(layer, table, options)
-            whole = copy is not None and copy.GetFeatureCount() == layer.GetFeatureCount()
-            if whole and database.CommitTransaction() == ogr.OGRERR_NONE:
-                return
-            database.RollbackTransaction()
+        database = gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE)
+        options = ["-overwrite", "-nln", table, "-preserve_fid", "-ds_transaction", "-gt", "unlimited"]
+        if database and gdal.VectorTranslate(database, str(staged), options=options):
+            return
         cause = gdal.GetLastErrorMsg()
     except RuntimeError as error:
         cause = str(error)
-    raise InputError(
-        f"The table '{table}' could not be written to {path}: {cause}. Check that it is not locked or full."
-    )
+    raise InputError(f"The table '{table}' could not be written to {path}. Check that it is not locked: {cause}")

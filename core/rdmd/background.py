@@ -7,22 +7,24 @@ area's shape and its ever-busy spots, and no bursts.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ..neighbours import batches, nearest, tree_of
 from ..peaks import first_denser, roots
 from ..types import Bools, Floats, Ints, Progress, part_of, silent
 from .cloud import Cloud
 from .density import Density, all_and_half, log_density
+from .episode import episode_tail
 
 # An event may be in a cluster where events are at least twice as dense as the background.
 MIN_CONTRAST = float(np.log(2))
 _EVIDENCE_MARGIN = 2.0
 # Half the neighbours show bursts too small for all of them, but with more chance in it.
 _SMALL_BURST_HANDICAP = 1.5
-_ROUNDS = 8
-_SETTLED_SHARE = 0.02
-# The background keeps one clustered event in this many, so that it is nowhere nothing.
-_KEPT_ONE_IN = 100
+_ROUNDS = 6
+_SETTLED_SHARE = 0.97
+# The background keeps this share of the clustered events, so that it is nowhere nothing.
+_LEAST_KEPT = 0.01
 _DISTRICTS, _TREND_BINS, _EVENTS_IN_A_BIN, _LEAST_TREND = 8, 40, 200, 3.0
 # Steps of an irrational length spread any run of consecutive events evenly.
 _EVEN_STEPS = np.array([0.6180339887498949, 0.7548776662466927, 0.5698402909980532])
@@ -50,33 +52,36 @@ class Contrast:
 
 
 def contrast_of(density: Density, repeats: float, progress: Progress) -> Contrast:
-    """Compare events with the background. Clusters inflate it, so take them out and compare again."""
+    """Compare events with the background. Clusters inflate it, so thin them down to it and compare again."""
     size = len(density.rank)
-    steady, everything = _steady_copy(density.cloud), np.ones(size, bool)
+    steady, lot = _steady_copy(density.cloud), np.arange(size) * _EVEN_STEPS[1] % 1
     # A stray event beside a cluster only borrows its density, so it must beat its shortfall too.
     needed = np.maximum(density.shortfalls(), MIN_CONTRAST)
-    always_kept = np.arange(size) % max(1, min(_KEPT_ONE_IN, size // density.neighbours)) == 0
-    left = everything.copy()
-    ratios = _ratios(density, steady, left, part_of(progress, 0, 0.3))
-    first_ratio = ratios[0].copy()
+    least_kept = max(_LEAST_KEPT, np.partition(lot, density.neighbours)[density.neighbours])
+    left, kept = np.ones((2, size), bool)
+    ratios = _ratios(density, steady, kept, part_of(progress, 0, 0.3))
 
     def current() -> Contrast:
         return Contrast(ratios.max(axis=0), np.any(ratios > needed, axis=0), repeats)
 
-    for step in range(_ROUNDS):
-        contrast = current()
+    for step in range(1, _ROUNDS + 1):
+        contrast, before = current(), kept.sum()
         basin = roots(first_denser(density.nearby, density.rank, contrast.raised))
-        clustered = left & contrast.raised & (contrast.evidence(basin, over=0) >= 1)[basin]
-        if clustered.sum() <= _SETTLED_SHARE * left.sum():
-            clustered |= _tails(density.cloud, left, ratios[0] - first_ratio)
-        settled = clustered.sum() <= _SETTLED_SHARE * left.sum()
-        left &= ~clustered
+        left &= ~(contrast.raised & (contrast.evidence(basin, over=0) >= 1)[basin])
+        kept &= left | (lot < np.maximum(np.exp(-np.maximum(contrast.ratio, 0)), least_kept))
+        settled = step == _ROUNDS or kept.sum() >= _SETTLED_SHARE * before
+        if settled and (tails := episode_tail(density, left)).any():
+            kept &= (left & ~tails) | (lot < least_kept)
+        if kept.all():
+            break
+        # Until the end, only the events that are still in the background need a new ratio.
+        wanted = kept | settled
+        share = part_of(progress, 0.3 + 0.4 * (step - 1) / _ROUNDS, 1 if settled else 0.3 + 0.4 * step / _ROUNDS)
+        ratios[:, wanted] = _ratios(density, steady[kept], wanted, share)
         if settled:
             break
-        share = part_of(progress, 0.3 + 0.5 * step / _ROUNDS, 0.3 + 0.5 * (step + 1) / _ROUNDS)
-        ratios[:, left] = _ratios(density, steady[left | always_kept], left, share)
-    if not left.all():
-        ratios = _ratios(density, steady[left | always_kept], everything, part_of(progress, 0.8, 1))
+    # Nor may an event that was raised by chance hang on a cluster far denser than itself.
+    needed = np.maximum(needed, density.shortfalls(among=current().raised))
     return current()
 
 
@@ -100,22 +105,6 @@ def _ratios(density: Density, background: Floats, wanted: Bools, progress: Progr
     return ratios
 
 
-def _tails(cloud: Cloud, left: Bools, thinning: Floats) -> Bools:
-    """In a layer that was cut to one episode, the events left over: they are its tail, and no background.
-
-    A true background lies mostly elsewhere than the clusters, or is there from the start to the end.
-    `thinning` is how much each event's background fell when the clusters were taken out.
-    """
-    at_clusters = left & (thinning >= -np.log(max(left.mean(), 1e-9)) / 2)
-    sixths = np.histogram(cloud.time[at_clusters], 6, tuple(cloud.period))[0]
-    ends, usual = sixths[[0, -1]], np.quantile(sixths, 0.75)
-    if left.mean() < 0.5:
-        fades = ends.min() <= usual / 2
-    else:
-        fades = ends.max() < usual / 2 and ends.sum() < sixths.sum() / 3 - 1.5 * np.sqrt(sixths.sum())
-    return at_clusters & (2 * at_clusters.sum() > left.sum() and fades and cloud.has_history)
-
-
 def _steady_copy(cloud: Cloud) -> Floats:
     """The events with new dates or, if the layer has no history, with new places."""
     copy = cloud.points.copy()
@@ -136,7 +125,8 @@ def _steady_rate(cloud: Cloud, district: Ints) -> tuple[Floats, Floats]:
     weights = np.minimum(1, np.median(in_district[in_district > 0]) / in_district[district])
     bins = int(np.clip(weights.sum() // _EVENTS_IN_A_BIN, 1, _TREND_BINS))
     counts, edges = np.histogram(cloud.time, bins, tuple(cloud.period), weights=weights)
-    rate = counts + 1 + 2 * np.sqrt(counts)
+    # The median passes over a brief outage, and the margin over a chance dip.
+    rate = median_filter(counts + 1 + 2 * np.sqrt(counts), 5, mode="nearest")
     last_fifth = slice(-max(1, bins // 5), None)
     rate[last_fifth] = np.quantile(rate[last_fifth], 0.25)
     floor = np.minimum.accumulate(rate[::-1])[::-1]

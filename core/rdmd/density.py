@@ -6,7 +6,7 @@ import numpy as np
 
 from ..neighbours import batches, nearest, tree_of
 from ..peaks import ranks
-from ..types import Floats, Ints, Progress, silent
+from ..types import Bools, Floats, Ints, Progress, silent
 from .cloud import Cloud
 
 
@@ -31,10 +31,14 @@ class Density:
     def level(self) -> Floats:
         return self.levels[0]
 
-    def shortfalls(self) -> Floats:
-        """How far each event's levels lie under the mean of its neighbours'."""
-        pairs = zip(self.levels, all_and_half(self.nearby), strict=True)
-        return np.array([sum(level[column] for column in some.T) / some.shape[1] - level for level, some in pairs])
+    def shortfalls(self, among: Bools | None = None) -> Floats:
+        """How far each event's levels lie under the mean of its neighbours', or of those that are `among` some."""
+        counted = np.ones(len(self.rank)) if among is None else among.astype(float)
+        shortfalls = np.empty_like(self.levels)
+        for size, some in enumerate(all_and_half(self.nearby)):
+            count, total = (values[some.T].sum(axis=0) for values in (counted, counted * self.levels[size]))
+            shortfalls[size] = (total - count * self.levels[size]) / np.maximum(count, 1)
+        return shortfalls
 
 
 def density_of(cloud: Cloud, neighbours: int, progress: Progress = silent) -> Density:

@@ -15,7 +15,7 @@ _STANDARD_ERRORS = 3.0
 # Means are this far apart, in summed standard deviations. The halves of an even bar have 1.73.
 _SEPARATION = 2.2
 # The spread of log density within a smooth blob. Rougher clusters need a wider separation.
-_SMOOTH_SPREAD = 1.3
+_SMOOTH_SPREAD = 1.5
 _DEPTH_IN_SPREADS = 1.2
 # Chance does not raise a peak this far, in log density. One that merges all the same is a burst,
 # and a cloud that has had bursts is expected to have more, the more so where it is far above the background.
@@ -23,6 +23,7 @@ CLEAR_DEPTH = 2.0
 _RESTLESSNESS = 0.05
 # A pass that falls this share of the way from the lower peak to the background always parts them.
 _DEEP_SHARE = 0.6
+_FAINT_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,9 @@ def _depth(density: Density, passes: Passes) -> Floats:
 def _distinctness(density: Density, contrast: Contrast, basin: Ints, passes: Passes, bursts: np.ndarray) -> Floats:
     """Smooth blobs that touch are distinct. The bursts within a rough cloud, as of aftershocks, are not."""
     peaks = np.union1d(passes.upper, passes.lower)
-    rows = np.flatnonzero(contrast.raised & np.isin(basin, peaks))
+    # Background that was raised by chance lies far out, and would swamp a tight cluster's shape.
+    telling = contrast.raised & (contrast.ratio > _FAINT_SHARE * contrast.ratio[basin])
+    rows = np.flatnonzero(telling & np.isin(basin, peaks))
     values = np.column_stack([density.cloud.points[rows], density.level[rows]])
     owner = np.searchsorted(peaks, basin[rows])
     size, mean, covariance = _moments(values, owner)
@@ -114,7 +117,7 @@ def _distinctness(density: Density, contrast: Contrast, basin: Ints, passes: Pas
     by_height = (density.level[passes.upper] - density.level[passes.saddle]) / CLEAR_DEPTH / thinness
     over_background = contrast.ratio[passes.saddle]
     restless = 1 + _RESTLESSNESS * over_background * np.log2(1 + bursts[passes.upper] + bursts[passes.lower])
-    to_background = depth / (depth + over_background) / _DEEP_SHARE
+    to_background = depth / (depth + over_background) / _DEEP_SHARE / np.cbrt(restless)
     return np.maximum(np.minimum.reduce([by_shape, by_depth, by_height]) / restless / np.sqrt(thinness), to_background)
 
 
