@@ -1,0 +1,31 @@
+import time
+
+import pytest
+from qgis.core import QgsProject
+
+from spacetime_clustering import classFactory
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plugin(qgis_processing):
+    loaded = classFactory(None)
+    loaded.initGui()
+    yield loaded
+    loaded.unload()
+
+
+@pytest.fixture
+def project():
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture
+def machine_zone(monkeypatch):
+    def switch(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield switch
+    monkeypatch.undo()
+    time.tzset()

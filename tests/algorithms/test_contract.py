@@ -1,0 +1,131 @@
+"""What holds for every tool that clusters dated points."""
+
+import numpy as np
+import pytest
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeatureSourceDefinition
+
+from spacetime_clustering.algorithms.provider import TOOLS
+from spacetime_clustering.tests.support.datasets import ROOT
+from spacetime_clustering.tests.support.layers import Feedback, burst_layer, bursts, column, make_layer, run, utc
+from spacetime_clustering.tests.support.scores import ari
+
+XY, SECONDS, TRUTH = bursts()
+ALL_OUTPUTS = {"CLUSTERS": "memory:", "AREAS": "memory:", "REPORT": "TEMPORARY_OUTPUT"}
+
+
+def described(name):
+    return QgsApplication.processingRegistry().algorithmById(f"spacetime:{name}")
+
+
+@pytest.fixture(params=[tool().name() for tool in TOOLS if tool().groupId() == "events"])
+def tool(request):
+    return request.param
+
+
+@pytest.mark.parametrize("name", [tool().name() for tool in TOOLS])
+def test_has_help_and_a_manual_page_that_names_every_parameter(name):
+    assert described(name).shortDescription().endswith(".")
+    page = (ROOT / "docs" / f"{name}.md").read_text() + (ROOT / "docs/inputs-and-outputs.md").read_text()
+    for each in (*described(name).parameterDefinitions(), *described(name).outputDefinitions()):
+        assert f"`{each.name()}`" in page
+    assert all(each.help() or each.isDestination() for each in described(name).parameterDefinitions())
+
+
+def test_finds_the_bursts_and_keeps_every_row(tool):
+    layer = burst_layer(note=[f"row {row}" for row in range(len(XY))])
+    found = run(tool, layer, **ALL_OUTPUTS)
+    assert ari(TRUTH, found.labels) > 0.9
+    for before, after in zip(layer.getFeatures(), found.layer().getFeatures(), strict=True):
+        assert after.attributes()[:2] == before.attributes()
+        assert after.geometry().asWkb() == before.geometry().asWkb()
+    sizes = np.bincount(found.labels + 1).tolist()
+    assert [found["NUM_NOISE"], *found.column("CLUSTER_SIZE", "CLUSTERS")] == sizes
+    assert found.column("CLUSTER_SIZE") == [sizes[label + 1] if label >= 0 else None for label in found.labels]
+    assert [role == "noise" for role in found.column("CLUSTER_ROLE")] == (found.labels < 0).tolist()
+    assert found.column("CLUSTER_ID", "AREAS") == [1, 2, 3]
+    assert found.column("START_TIME", "CLUSTERS") == utc([SECONDS[found.labels == label].min() for label in range(3)])
+
+
+def test_row_order_plays_no_part(tool):
+    order = np.random.default_rng(0).permutation(len(XY))
+    shuffled = run(tool, make_layer(XY[order], time=utc(SECONDS[order])))
+    np.testing.assert_array_equal(shuffled.labels, run(tool, burst_layer()).labels[order])
+
+
+def test_the_values_used_give_the_same_clusters_again(tool):
+    first = run(tool, burst_layer())
+    used = {key: value for key, value in first.results.items() if described(tool).parameterDefinition(key)}
+    del used["OUTPUT"]
+    assert {"DISTANCE", "WINDOW"} <= {key for key, value in used.items() if value}
+    for some in (used, *({key: value} for key, value in used.items())):
+        np.testing.assert_array_equal(run(tool, burst_layer(), **some).labels, first.labels)
+    assert all(f"({key})" in first.log for key, value in used.items() if value)
+
+
+def test_groups_are_clustered_apart_with_unique_ids(tool):
+    kinds = ["a", "b", None]
+    layer = make_layer(np.tile(XY, (3, 1)), time=utc(SECONDS) * 3, kind_of=[kind for kind in kinds for _ in XY])
+    found = run(tool, layer, GROUP_FIELDS=["kind_of"], CLUSTERS="memory:")
+    assert found["NUM_CLUSTERS"] == 9
+    group_of = found.column("kind_of", "CLUSTERS")
+    assert all(
+        label < 0 or group_of[label] == kind for label, kind in zip(found.labels, column(layer, "kind_of"), strict=True)
+    )
+
+
+def test_the_strongest_event_is_named(tool):
+    strength = np.where(np.arange(len(XY)) == 70, 8.0, 2.0)
+    found = run(tool, burst_layer(strength=strength), PEAK_FIELD="strength", CLUSTERS="memory:")
+    row = found.layer("CLUSTERS").getFeature(2)
+    assert (row["PEAK_VALUE"], row["PEAK_TIME"], row["PEAK_X"]) == (8, utc(SECONDS)[70], XY[70, 0])
+    phases = np.array(found.column("PEAK_PHASE"))[found.labels == 1].tolist()
+    earlier = np.sum(SECONDS[found.labels == 1] < SECONDS[70])
+    assert (phases.count("before"), phases.count("peak")) == (earlier, 1)
+    assert (row["NUM_BEFORE"], row["NUM_AFTER"]) == (earlier, phases.count("after"))
+
+
+def test_an_empty_layer_gives_empty_outputs_with_all_their_fields(tool):
+    layer = burst_layer()
+    full = run(tool, layer, **ALL_OUTPUTS)
+    layer.dataProvider().truncate()
+    empty = run(tool, layer, **ALL_OUTPUTS)
+    for name in ("OUTPUT", "CLUSTERS", "AREAS"):
+        assert empty.layer(name).featureCount() == 0
+        assert empty.layer(name).fields() == full.layer(name).fields()
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 40])
+def test_a_few_or_identical_rows_are_no_trouble(tool, size):
+    for rows in (np.arange(size), np.zeros(size, int)):
+        found = run(tool, make_layer(XY[rows], time=utc(SECONDS[rows])), **ALL_OUTPUTS)
+        assert found.layer().featureCount() == size
+        assert found["DISTANCE"] > 0
+        assert all(
+            area.geometry().isGeosValid() and area.geometry().area() for area in found.layer("AREAS").getFeatures()
+        )
+
+
+def test_selections_and_unsaved_edits_count(tool, project):
+    layer = project.addMapLayer(burst_layer())
+    layer.startEditing()
+    layer.deleteFeatures(list(range(1, 61)))
+    assert run(tool, layer)["NUM_CLUSTERS"] == 2
+    layer.selectByIds(list(range(121, 241)))
+    selected = run(tool, QgsProcessingFeatureSourceDefinition(layer.id(), True))
+    assert (selected.layer().featureCount(), selected["NUM_CLUSTERS"]) == (120, 1)
+
+
+def test_a_missing_field_is_named(tool):
+    with pytest.raises(QgsProcessingException, match="no field 'when'"):
+        run(tool, burst_layer(), DATETIME_FIELD="when")
+
+
+@pytest.mark.parametrize("percent", [10, 50, 90])
+def test_cancelling_leaves_an_earlier_output_as_it_was(tool, tmp_path, percent):
+    output = tmp_path / "out.gpkg"
+    output.write_bytes(b"earlier")
+    feedback = Feedback()
+    feedback.progressChanged.connect(lambda done: done >= percent and feedback.cancel())
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run(tool, burst_layer(), feedback, OUTPUT=output, CLUSTERS=tmp_path / "clusters.gpkg")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]

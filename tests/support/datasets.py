@@ -1,0 +1,44 @@
+"""The public data sets, which lie beside the checkout and are not part of it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from spacetime_clustering.core.globe import Ellipsoid
+from spacetime_clustering.core.points import Points
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT.parent / "shared" / "data"
+
+
+def seconds(texts):
+    return (pd.to_datetime(texts, utc=True, format="mixed") - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+
+
+def on_globe(lon, lat):
+    return Ellipsoid().to_geocentric(np.column_stack([lon, lat]))
+
+
+def labelled(table):
+    return Points.of(table[["x", "y"]], table.t), table.label.to_numpy()
+
+
+def d1():
+    return labelled(pd.read_csv(DATA / "tracks/d1.csv"))
+
+
+def simulated(name):
+    return {key: labelled(table) for key, table in pd.read_csv(DATA / f"simulated/{name}.csv.gz").groupby("set")}
+
+
+def stacked_sequences():
+    files = sorted((DATA / "events/sequences").glob("*.csv"))
+    table = pd.concat([pd.read_csv(file).assign(label=index) for index, file in enumerate(files)])
+    return Points.of(on_globe(table.Lon, table.Lat), seconds(table.Date + " " + table.Time)), table.label.to_numpy()
+
+
+def california():
+    """The events and their magnitudes."""
+    table = pd.read_csv(DATA / "events/scedc_2010.csv.gz")
+    return Points.of(on_globe(table.lon, table.lat), seconds(table.time)), table.mag.to_numpy()

@@ -1,0 +1,135 @@
+"""Making layers, running tools and reading their outputs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from qgis import processing
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsField,
+    QgsGeometry,
+    QgsProcessingFeedback,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime
+
+from spacetime_clustering.algorithms.job import is_null
+
+_TYPES = {
+    str: QMetaType.Type.QString,
+    int: QMetaType.Type.LongLong,
+    float: QMetaType.Type.Double,
+    QDateTime: QMetaType.Type.QDateTime,
+    QDate: QMetaType.Type.QDate,
+    QTime: QMetaType.Type.QTime,
+}
+MARCH_2021 = 1_614_556_800
+DAY = 86_400
+
+
+def make_layer(places, crs="EPSG:32633", kind="Point", name="events", **columns):
+    """A memory layer. A place is a pair, WKT, or None."""
+    layer = QgsVectorLayer(kind, name, "memory")
+    layer.setCrs(QgsCoordinateReferenceSystem(crs))
+    columns = {key: values.tolist() if isinstance(values, np.ndarray) else values for key, values in columns.items()}
+    for key, values in columns.items():
+        example = next((value for value in values if value is not None), "")
+        layer.dataProvider().addAttributes([QgsField(key, _TYPES[type(example)])])
+    layer.updateFields()
+    features = []
+    for place, *values in zip(places, *columns.values(), strict=True):
+        feature = QgsFeature(layer.fields())
+        if place is not None:
+            feature.setGeometry(QgsGeometry.fromWkt(place if isinstance(place, str) else "POINT({} {})".format(*place)))
+        feature.setAttributes(values)
+        features.append(feature)
+    assert layer.dataProvider().addFeatures(features)[0]
+    return layer
+
+
+def save(layer, path, table=None):
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
+    options.layerName = table or path.stem
+    if path.exists():
+        options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+    assert not QgsVectorFileWriter.writeAsVectorFormatV3(layer, str(path), layer.transformContext(), options)[0]
+    return f"{path}|layername={table}" if table else str(path)
+
+
+def utc(seconds):
+    return [QDateTime.fromMSecsSinceEpoch(round(1000 * float(each)), Qt.TimeSpec.UTC) for each in seconds]
+
+
+def bursts(seed=0, size=60, noise=60):
+    """Three tight bursts among scattered events, over 60 days and 20 km of UTM zone 33: xy, whole seconds, labels."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat([0, 1, 2, -1], [size, size, size, noise])
+    middles = np.array([[0.2, 0.3, 0.2], [0.7, 0.6, 0.5], [0.2, 0.3, 0.8], [0, 0, 0]])
+    values = np.where(
+        labels[:, None] < 0, rng.random((len(labels), 3)), middles[labels] + rng.normal(0, 0.004, (len(labels), 3))
+    )
+    return values[:, :2] * 20_000 + [490_000, 5_500_000], MARCH_2021 + np.round(values[:, 2] * 60 * DAY), labels
+
+
+def burst_layer(**columns):
+    xy, time, _ = bursts()
+    return make_layer(xy, **{"time": utc(time)} | columns)
+
+
+class Feedback(QgsProcessingFeedback):
+    def __init__(self):
+        super().__init__()
+        self.lines, self.warnings, self.steps = [], [], []
+        self.progressChanged.connect(self.steps.append)
+
+    def pushInfo(self, info):
+        self.lines.append(info)
+
+    def pushWarning(self, warning):
+        self.warnings.append(warning)
+
+
+@dataclass
+class Run:
+    results: dict
+    feedback: Feedback
+    _opened: dict = field(default_factory=dict)
+
+    def __getitem__(self, name):
+        return self.results[name]
+
+    @property
+    def log(self):
+        return "\n".join(self.feedback.lines)
+
+    @property
+    def warnings(self):
+        return self.feedback.warnings
+
+    def layer(self, name="OUTPUT"):
+        result = self.results[name]
+        return self._opened.setdefault(name, QgsVectorLayer(result)) if isinstance(result, str) else result
+
+    def column(self, field_name, output="OUTPUT"):
+        return column(self.layer(output), field_name)
+
+    @property
+    def labels(self):
+        return np.array([(value or 0) - 1 for value in self.column("CLUSTER_ID")])
+
+
+def column(layer, name):
+    return [None if is_null(value := feature[name]) else value for feature in layer.getFeatures()]
+
+
+def run(tool, layer=None, feedback=None, **parameters):
+    """Run a tool, by default into memory and on the field called time."""
+    feedback = feedback or Feedback()
+    defaults = {"OUTPUT": "memory:"} | ({} if layer is None else {"INPUT": layer, "DATETIME_FIELD": "time"})
+    given = {key: str(value) if hasattr(value, "suffix") else value for key, value in parameters.items()}
+    return Run(
+        processing.run(tool if ":" in tool else f"spacetime:{tool}", defaults | given, feedback=feedback), feedback
+    )
