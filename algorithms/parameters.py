@@ -69,12 +69,13 @@ def switch(name: str, label: str, tip: str) -> Parameter:
     return explained(QgsProcessingParameterBoolean(name, label, defaultValue=False), tip)
 
 
-def dated_points() -> list[Parameter]:
-    """The layer, and how to read its places and times."""
+def dated_points(*, timeless: bool = False) -> list[Parameter]:
+    """The layer, and how to read its places and times. A `timeless` tool runs without times too."""
     layer = QgsProcessingParameterFeatureSource("INPUT", "Input layer", [Qgis.ProcessingSourceType.VectorAnyGeometry])
+    time_tip = "A date, a date and time, text or a number." + " Blank: time plays no part." * timeless
     return [
         explained(layer, "Points in any CRS. A line or a polygon counts as a point on it."),
-        field("DATETIME_FIELD", "Time field", "A date, a date and time, text or a number.", optional=False),
+        field("DATETIME_FIELD", "Time field", time_tip, optional=timeless),
         field(
             "GROUP_FIELDS", "Cluster each group apart, by", "Rows that differ here never share a cluster.", many=True
         ),
@@ -88,6 +89,24 @@ def dated_points() -> list[Parameter]:
                 TIME_UNITS,
             ),
             switch("PLANAR", "Take coordinates as they are", "Distances are then in layer units, not ground metres."),
+        ),
+    ]
+
+
+def duration(name: str, label: str, tip: str) -> Parameter:
+    return text(name, label, f"{tip} With a unit, such as 90 s, 15 min, 2 h or 7 d.")
+
+
+def neighbourhood() -> list[Parameter]:
+    """The thresholds of ST-DBSCAN and ST-OPTICS."""
+    return [
+        number("DISTANCE", "Distance (metres)", "Neighbours are at most this far apart. Blank: chosen from the data."),
+        duration("WINDOW", "Time window", "Neighbours are at most this long apart. Blank: chosen from the data."),
+        integer("MIN_SIZE", "Neighbours of a core point", "The least number, with the point itself.", least=1),
+        *advanced(
+            field("ATTRIBUTE_FIELD", "Attribute field", "Neighbours must also have similar numbers in this field."),
+            number("ATTRIBUTE_TOLERANCE", "Attribute tolerance", "The most by which neighbours' numbers may differ."),
+            switch("USE_Z", "Count height or depth", "Measures distances in three dimensions, with the geometry's Z."),
         ),
     ]
 

@@ -5,9 +5,11 @@ from qgis.PyQt.QtGui import QIcon
 
 from .base import RESOURCES
 from .evaluation.simulate import Simulate
+from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
+from .events.stoptics import StOptics
 
-TOOLS = (StDpcRdmd, Simulate)
+TOOLS = (StDpcRdmd, StDbscan, StOptics, Simulate)
 
 
 class Provider(QgsProcessingProvider):

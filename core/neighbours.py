@@ -109,8 +109,12 @@ def nearest_with_ties(
         asked *= 2
 
 
+def inclusive(limit: float, values: Floats) -> float:
+    """The limit, with room for the rounding of values that are large beside their differences, as epoch seconds are."""
+    return float(limit + 2 * np.spacing(np.abs(values).max(initial=limit or 1e-100)))
+
+
 def window_ranges(time: Floats, window: float) -> tuple[Ints, Ints]:
     """For sorted times, the start and stop of the rows within `window` of each, both ends included."""
-    # Allow for the rounding of times that are large beside their differences, as epoch seconds are.
-    reach = window + 2 * np.spacing(np.abs(time).max(initial=window))
+    reach = inclusive(window, time)
     return np.searchsorted(time, time - reach), np.searchsorted(time, time + reach, side="right")

@@ -18,9 +18,10 @@ class Points:
     group: Ints
 
     @classmethod
-    def of(cls, coords: ArrayLike, time: ArrayLike, group: ArrayLike | None = None) -> "Points":
-        """Check and convert arrays. Groups are any values that sort, and are clustered apart."""
-        places, times = np.asarray(coords, float), np.asarray(time, float)
+    def of(cls, coords: ArrayLike, time: ArrayLike | None = None, group: ArrayLike | None = None) -> "Points":
+        """Check and convert arrays. Groups are any values that sort, and are clustered apart. No time is time 0."""
+        places = np.asarray(coords, float)
+        times = np.zeros(len(places)) if time is None else np.asarray(time, float)
         codes = np.zeros(times.shape, int) if group is None else np.unique(group, return_inverse=True)[1]
         if times.ndim != 1 or codes.shape != times.shape or places.shape not in ((len(times), 2), (len(times), 3)):
             raise InputError("Give a row of two or three coordinates for each time, and one group for each.")
@@ -34,9 +35,18 @@ class Points:
     def __getitem__(self, rows: Ints | Bools | slice) -> "Points":
         return Points(self.coords[rows], self.time[rows], self.group[rows])
 
-    def content_order(self) -> Ints:
-        """The rows by group, then time, then coordinates: the order in which methods work and break ties."""
-        return np.lexsort((*self.coords.T[::-1], self.time, self.group))
+    def content_order(self, *more: Floats | None) -> Ints:
+        """The rows by group, time, coordinates and any `more`: the order in which methods work and break ties."""
+        order = np.argsort(self.time)
+        if self.group.any():
+            order = order[np.argsort(self.group[order].astype(np.min_scalar_type(self.group.max())), kind="stable")]
+        # Sorting by every key is slow, and only rows of one instant need it.
+        is_new = starts_run(self.group[order], self.time[order])
+        tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
+        rows = order[tied]
+        keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *(each[rows] for each in more if each is not None), rows]
+        order[tied] = rows[np.lexsort(keys[::-1])]
+        return order
 
 
 def runs(values: np.ndarray) -> list[slice]:
@@ -69,8 +79,9 @@ def unsort(values: np.ndarray, order: Ints) -> np.ndarray:
 
 def number_by_start(labels: Ints, points: Points) -> Ints:
     """Renumber clusters from 0 by the time of their first point. The points are in content order."""
-    found, first = np.unique(labels, return_index=True)
-    first = first[found != NOISE]
+    first = np.full(labels.max(initial=0) + 2, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    first = first[:-1][first[:-1] < len(labels)]
     by_start = first[np.lexsort((first, *points.coords[first].T[::-1], points.time[first]))]
     numbers = np.full(labels.max(initial=0) + 2, NOISE)
     numbers[labels[by_start]] = np.arange(len(by_start))

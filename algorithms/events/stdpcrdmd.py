@@ -33,7 +33,7 @@ class StDpcRdmd(Tool):
                     "NEIGHBOURS", "Neighbours", "Density is measured over this many. More smooth it.", least=1, most=500
                 ),
                 p.number("DISTANCE", "Distance (metres)", "This far apart counts as much as one time window apart."),
-                p.text("WINDOW", "Time window", "With a unit, such as 90 s, 15 min, 2 h or 7 d."),
+                p.duration("WINDOW", "Time window", "This long apart counts as much as one distance apart."),
                 *p.decision_thresholds(),
                 p.number("LOF_THRESHOLD", "Largest outlier factor (LOF)", "Events above it are noise. Try 1.5."),
                 p.published(),
@@ -50,7 +50,7 @@ class StDpcRdmd(Tool):
         from ...core.peaks import CentreRule
         from ...core.rdmd import event_clusters
         from ..inputs.points import read_points
-        from ..outputs import charts
+        from ..outputs.charts.peaks import density_peaks
         from ..outputs.clustering import Clustering, write_clustering
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
@@ -70,6 +70,6 @@ class StDpcRdmd(Tool):
             scores={"RHO": found.rho, "DELTA": found.delta, "LOF": found.lof},
             settings=vars(found.settings),
             notices=found.notices,
-            charts=lambda colours: charts.density_peaks(found.rho, found.delta, found.is_centre, found.labels, colours),
+            charts=lambda colours: density_peaks(found.rho, found.delta, found.is_centre, found.labels, colours),
         )
         return write_clustering(job, writer, layer, clustering)

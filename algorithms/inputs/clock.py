@@ -26,18 +26,21 @@ _AMOUNT = re.compile(r"\s*((?:\d+(?:\.\d*|,(?!\d{3}(?!\d))\d+)?|\.\d+)(?:e[-+]?\
 
 @dataclass(frozen=True)
 class Clock:
-    """Times are seconds, from 1970 if `dated`. With no `unit` they are plain numbers instead."""
+    """Times are seconds, from 1970 if `dated`. With no `unit` they are plain numbers, or not `known` at all."""
 
     dated: bool = True
     # Seconds in one of the field's own numbers.
     unit: float | None = 1.0
     dates_only: bool = False
+    known: bool = True
 
     def duration(self, job: Job, parameter: str) -> float | None:
         """The value of a parameter such as WINDOW."""
         text = job.text(parameter)
         if text is None:
             return None
+        if not self.known:
+            raise InputError(f"{parameter} is '{text}', but there is no time field. Give DATETIME_FIELD too.")
         parts = [] if len(text) > 100 or _AMOUNT.sub("", text.lower()) else _AMOUNT.findall(text.lower())
         if self.unit is None:
             valid = len(parts) == 1 and not parts[0][1]

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsProcessingFeatureSource, QgsUnitTypes, QgsWkbTypes
 
 from ...core.points import Points
 from ...core.types import Bools, Floats, InputError, Ints
@@ -16,12 +17,18 @@ from .space import Frame, frame_for
 from .table import Table, Values, open_source, read_table
 from .times import read_times
 
+_TIMING = ("DATETIME_FIELD", "TIME_OF_DAY_FIELD")
+_PLACE_CURE = "Check that the layer has the right CRS, and that x and y are not swapped."
+_TIME_CURE = (
+    "Choose a field of dates, numbers, or text such as 2021-03-04 05:06:07, and check DATE_ORDER and TIME_UNIT."
+)
+
 
 @dataclass(frozen=True)
 class PointLayer:
     """`points` are the `usable` rows of the table, and `faults` marks the others by their role.
 
-    `numbers` has a value for each point, by the parameter that named its field.
+    `numbers` has a value for each point, by the parameter that named its field. Heights are under USE_Z.
     """
 
     table: Table
@@ -36,8 +43,76 @@ class PointLayer:
     numbers: dict[str, Floats]
 
 
-def read_points(job: Job, *, numbers: Sequence[str] = ()) -> PointLayer:
-    """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name."""
+def read_points(job: Job, *, numbers: Sequence[str] = (), needed: str | None = None) -> PointLayer:
+    """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name.
+
+    A row is of no use without a number for the one that is `needed`, if that is given.
+    """
+    source = _point_source(job)
+    named = {key: name for key in (*_TIMING, *numbers) if (name := job.text(key))}
+    group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
+    table = read_table(source, [*named.values(), *group_names], job.progress(0, 0.15))
+    columns = {key: table.columns[name] for key, name in named.items()}
+    groups = [table.columns[name] for name in group_names]
+    rows = _Sieve(job, table)
+
+    frame = frame_for(job, source.sourceCrs(), table.xy)
+    in_range = np.all(np.abs(table.xy) < 1e15, axis=1)
+    on_ground = frame.to_ground(table.xy[in_range])
+    coords = np.full((len(table), on_ground.shape[1]), np.nan)
+    coords[in_range] = on_ground
+    heights = table.z * _metres_in_z(job, source) if job.flag("USE_Z") else None
+    placed = np.isfinite(coords).all(axis=1) & (heights is None or np.isfinite(heights))
+    rows.keep(placed, "no geometry", "place", lambda row: _spell_place(table, row, heights is not None), _PLACE_CURE)
+
+    timing = [columns[key] for key in _TIMING if key in columns]
+    if "DATETIME_FIELD" in columns:
+        time, clock = read_times(job, timing[0], columns.get("TIME_OF_DAY_FIELD"), job.progress(0.15, 0.2))
+        rows.keep(~np.isnan(time), "no time", "time", partial(_spell, timing), _TIME_CURE)
+    elif timing:
+        raise InputError("TIME_OF_DAY_FIELD needs the date too. Give that as DATETIME_FIELD.")
+    else:
+        time, clock = np.zeros(len(table)), Clock(dated=False, unit=None, known=False)
+
+    values = {key: read_numbers(columns[key]) for key in numbers if key in columns}
+    if needed and needed in values:
+        cure = f"Choose a field of numbers as {needed}."
+        rows.keep(~np.isnan(values[needed]), "no readings", "number", partial(_spell, [columns[needed]]), cure)
+    usable = np.flatnonzero(rows.left)
+    for key in values:
+        _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
+    values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
+
+    points = Points(coords[usable], time[usable], _group_codes(groups, len(table))[usable])
+    job.log(f"Read {len(points):,} points{_spell_period(points.time, clock)}.")
+    time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
+    # Only the group values are needed from here on.
+    table.columns.clear()
+    return PointLayer(table, usable, rows.faults, points, frame, clock, time_field, groups, values)
+
+
+class _Sieve:
+    """Sets rows aside, each for the first fault that it has."""
+
+    def __init__(self, job: Job, table: Table) -> None:
+        self._job, self._table = job, table
+        self.left = np.ones(len(table), bool)
+        self.faults: dict[str, Bools] = {}
+
+    def keep(self, good: Bools, role: str, what: str, spell: Callable[[int], str], cure: str) -> None:
+        """Warn of the other rows, or stop if they are all that is left."""
+        self.faults[role] = bad = self.left & ~good
+        self.left &= good
+        if not bad.any():
+            return
+        row = int(bad.argmax())
+        example = f"feature {self._table.ids[row]} has {spell(row)}"
+        if not self.left.any():
+            raise InputError(f"No row has a usable {what}: {example}. {cure}")
+        self._job.warn(f"{bad.sum():,} of {len(bad):,} rows have no usable {what}, and are marked '{role}': {example}.")
+
+
+def _point_source(job: Job) -> QgsProcessingFeatureSource:
     source = open_source(job, "INPUT")
     if source.wkbType() == Qgis.WkbType.NoGeometry:
         raise InputError(
@@ -46,56 +121,32 @@ def read_points(job: Job, *, numbers: Sequence[str] = ()) -> PointLayer:
             f"Its fields are {', '.join(source.fields().names()[:12])}: if that looks wrong, skip any lines above "
             "the header, and check the separator."
         )
-    named = {key: name for key in ("DATETIME_FIELD", "TIME_OF_DAY_FIELD", *numbers) if (name := job.text(key))}
-    group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
-    table = read_table(source, [*named.values(), *group_names], job.progress(0, 0.15))
-    columns = {key: table.columns[name] for key, name in named.items()}
-    groups = [table.columns[name] for name in group_names]
-
-    frame = frame_for(job, source.sourceCrs(), table.xy)
-    placed = np.all(np.abs(table.xy) < 1e15, axis=1)
-    coords = frame.to_ground(table.xy[placed])
-    placed[placed] = on_ground = np.isfinite(coords).all(axis=1)
-    _check(job, table, ~placed, "no geometry", "place", lambda row: _spell_place(table.xy[row]), _PLACE_CURE)
-
-    time, clock = read_times(job, columns["DATETIME_FIELD"], columns.get("TIME_OF_DAY_FIELD"), job.progress(0.15, 0.2))
-    faults = {"no geometry": ~placed, "no time": placed & np.isnan(time)}
-    timing = [columns[key] for key in ("DATETIME_FIELD", "TIME_OF_DAY_FIELD") if key in columns]
-    _check(job, table, faults["no time"], "no time", "time", lambda row: _spell(timing, row), _TIME_CURE, placed.sum())
-
-    usable = np.flatnonzero(placed & ~np.isnan(time))
-    points = Points(coords[on_ground][~np.isnan(time[placed])], time[usable], _group_codes(groups, len(table))[usable])
-    if len(points):
-        first, last = (str(end).replace("T", " ")[:19] for end in clock.stamps(np.sort(points.time)[[0, -1]]))
-        job.log(f"Read {len(points):,} points, from {first} to {last}.")
-    values = {key: _numbers(job, key, columns[key], usable) for key in numbers if key in columns}
-    time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
-    # Only the group values are needed from here on.
-    table.columns.clear()
-    return PointLayer(table, usable, faults, points, frame, clock, time_field, groups, values)
+    if job.flag("USE_Z") and not QgsWkbTypes.hasZ(source.wkbType()):
+        raise InputError(
+            "USE_Z is on, but the layer has no Z. Add it with 'Set Z value' (native:setzvalue), in metres."
+        )
+    return source
 
 
-_PLACE_CURE = "Check that the layer has the right CRS, and that x and y are not swapped."
-_TIME_CURE = (
-    "Choose a field of dates, numbers, or text such as 2021-03-04 05:06:07, and check DATE_ORDER and TIME_UNIT."
-)
+def _metres_in_z(job: Job, source: QgsProcessingFeatureSource) -> float:
+    """Z is in the unit of the vertical CRS, or else in that of x and y. Beside degrees it is in metres."""
+    crs = source.sourceCrs()
+    crs = crs.verticalCrs() if crs.verticalCrs().isValid() else crs
+    if job.flag("PLANAR") or crs.isGeographic():
+        return 1.0
+    return QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters)
 
 
-def _check(
-    job: Job, table: Table, bad: Bools, role: str, what: str, spell: Callable[[int], str], cure: str, among: int = 0
-) -> None:
-    """Warn of the bad rows, or stop if they are all that is left."""
-    if not bad.any():
-        return
-    row = int(bad.argmax())
-    example = f"feature {table.ids[row]} has {spell(row)}"
-    if bad.sum() == (among or len(table)):
-        raise InputError(f"No row has a usable {what}: {example}. {cure}")
-    job.warn(f"{bad.sum():,} of {len(table):,} rows have no usable {what}, and are marked '{role}': {example}.")
+def _spell_place(table: Table, row: int, with_z: bool) -> str:
+    place = [*table.xy[row], table.z[row]][: 2 + with_z]
+    return "none" if np.isnan(place[:2]).any() else f"({', '.join(f'{value:g}' for value in place)})"
 
 
-def _spell_place(xy: Floats) -> str:
-    return "none" if np.isnan(xy).any() else f"({xy[0]:g}, {xy[1]:g})"
+def _spell_period(time: Floats, clock: Clock) -> str:
+    if not (len(time) and clock.known):
+        return ""
+    first, last = (str(end).replace("T", " ")[:19] for end in clock.stamps(np.array([time.min(), time.max()])))
+    return f", from {first} to {last}"
 
 
 def _spell(columns: list[Values], row: int) -> str:
@@ -105,14 +156,11 @@ def _spell(columns: list[Values], row: int) -> str:
     )
 
 
-def _numbers(job: Job, parameter: str, column: Values, usable: Ints) -> Floats:
-    numbers = read_numbers(column)[usable]
-    missing = usable[np.isnan(numbers)]
-    if len(missing) == len(usable) > 0:
+def _check_numbers(job: Job, parameter: str, column: Values, missing: Ints, among: int) -> None:
+    if len(missing) == among > 0:
         raise InputError(f"{parameter} needs numbers, but the rows have {_spell([column], missing[0])} and the like.")
     if len(missing):
         job.warn(f"{len(missing):,} rows have no number for {parameter}, such as {_spell([column], missing[0])}.")
-    return numbers
 
 
 def _group_codes(groups: list[Values], size: int) -> Ints:

@@ -40,6 +40,7 @@ class Table:
     source: QgsProcessingFeatureSource
     ids: Ints
     xy: Floats
+    z: Floats
     columns: dict[str, Values]
     # Whether the first field is a fid that rises from row to row. Only then does QGIS keep it as a primary key.
     fid_rises: bool
@@ -85,20 +86,21 @@ def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: P
     request = QgsFeatureRequest().setSubsetOfAttributes(list(indices.values()))
     only_points = QgsWkbTypes.flatType(source.wkbType()) == Qgis.WkbType.Point
     expected = max(source.featureCount(), 1)
-    ids, xy = array("q"), array("d")
+    ids, places = array("q"), array("d")
     columns: list[tuple[int, list[Any]]] = [(index, []) for index in indices.values()]
     for row, feature in enumerate(source.getFeatures(request, _AS_THEY_ARE)):
         if row % _ROWS_IN_A_STEP == 0:
             progress(min(row / expected, 1))
         point = feature.geometry().vertexAt(0) if only_points else _point_on(feature.geometry())
         ids.append(feature.id())
-        xy.extend((point.x(), point.y()))
+        places.extend((point.x(), point.y(), point.z()))
         for index, values in columns:
             value = feature.attribute(index)
             values.append(None if is_null(value) else value)
     named = {name: Values(fields.at(index), values) for name, (index, values) in zip(indices, columns, strict=True)}
     fid_rises = has_fid and bool(np.all(np.diff(np.array(named["fid"].values, float), prepend=-1) > 0))
-    return Table(source, np.array(ids), np.array(xy).reshape(-1, 2), named, fid_rises)
+    xyz = np.array(places).reshape(-1, 3)
+    return Table(source, np.array(ids), xyz[:, :2], xyz[:, 2], named, fid_rises)
 
 
 def _point_on(geometry: QgsGeometry) -> QgsPoint:

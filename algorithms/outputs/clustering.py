@@ -12,8 +12,9 @@ from ...core.summary import Peaks, Summary, find_peaks, summarise
 from ...core.types import NOISE, Bools, Floats, Ints
 from ..inputs.points import PointLayer
 from ..job import Job
-from . import charts
 from .areas import outlines
+from .charts.figure import Chart
+from .charts.overview import space_and_time
 from .colours import colour_clusters
 from .columns import Column, cluster_ids, point_geometries
 from .report import render_report
@@ -35,7 +36,7 @@ class Clustering:
     scores: dict[str, np.ndarray]
     settings: dict[str, Any]
     notices: tuple[str, ...]
-    charts: Callable[[list[str]], list[charts.Chart]]
+    charts: Callable[[list[str]], list[Chart]]
 
 
 def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering) -> dict[str, Any]:
@@ -64,7 +65,9 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
         areas = outlines(layer.table.xy[layer.usable], found.labels, middles, layer.frame.wraps_at, metre)
         writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
     if writer.wants("REPORT"):
-        figures = [*charts.space_and_time(layer, found.labels, legend.colours), *found.charts(legend.colours)]
+        figures = []
+        if len(layer.points):
+            figures = [*space_and_time(layer, found.labels, legend.colours), *found.charts(legend.colours)]
         writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
 
@@ -90,7 +93,8 @@ def _row_columns(
         *(Column(score, for_all_rows(values)) for score, values in found.scores.items()),
     ]
     if peaks:
-        phases = np.array(["before", "peak", "after", None], object)[np.nan_to_num(peaks.phase + 1, nan=3).astype(int)]
+        names = ["before", "peak", "after", None] if layer.clock.known else [None, "peak", None, None]
+        phases = np.array(names, object)[np.nan_to_num(peaks.phase + 1, nan=3).astype(int)]
         columns.append(Column("PEAK_PHASE", for_all_rows(phases)))
     if layer.clock.dated and not layer.time_field:
         columns.append(Column("EVENT_TIME", for_all_rows(layer.clock.stamps(layer.points.time))))
@@ -99,12 +103,17 @@ def _row_columns(
 
 def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, name: str) -> list[Column]:
     clock, first_rows = layer.clock, layer.usable[summary.first]
+    unknown = 0 if clock.known else np.nan
+
+    def stamps(time: Floats) -> np.ndarray:
+        return clock.stamps(time + unknown)
+
     columns = [
         Column(name, np.arange(1, len(summary.size) + 1)),
         Column("CLUSTER_SIZE", summary.size),
-        Column("START_TIME", clock.stamps(summary.start)),
-        Column("END_TIME", clock.stamps(summary.end)),
-        Column("DURATION", clock.lengths(summary.end - summary.start)),
+        Column("START_TIME", stamps(summary.start)),
+        Column("END_TIME", stamps(summary.end)),
+        Column("DURATION", clock.lengths(summary.end - summary.start + unknown)),
         Column("RADIUS", summary.radius),
     ]
     if peaks:
@@ -115,11 +124,11 @@ def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, n
         x, y = layer.table.xy[layer.usable].T
         columns += [
             Column("PEAK_VALUE", at_peak(layer.numbers["PEAK_FIELD"])),
-            Column("PEAK_TIME", at_peak(clock.stamps(layer.points.time))),
+            Column("PEAK_TIME", at_peak(stamps(layer.points.time))),
             Column("PEAK_X", at_peak(x)),
             Column("PEAK_Y", at_peak(y)),
-            Column("NUM_BEFORE", np.ma.masked_where(peaks.row < 0, peaks.before)),
-            Column("NUM_AFTER", np.ma.masked_where(peaks.row < 0, peaks.after)),
+            Column("NUM_BEFORE", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.before)),
+            Column("NUM_AFTER", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.after)),
         ]
     for group in layer.groups:
         values = np.fromiter((group.values[row] for row in first_rows), object, len(first_rows))

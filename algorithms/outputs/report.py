@@ -11,7 +11,7 @@ from ...core.rounding import round_duration
 from ..base import RESOURCES
 from ..inputs.points import PointLayer
 from ..job import Job
-from .charts import Chart
+from .charts.figure import Chart
 from .columns import Column
 from .settings import Setting
 from .styles import Legend
@@ -41,6 +41,7 @@ def render_report(
 ) -> str:
     largest = np.argsort(-legend.sizes, kind="stable")[:_ROWS_IN_THE_TABLE]
     columns = [column for column in by_cluster[1:] if column.name in _HEADINGS or column.like]
+    columns = [column for column in columns if any(value is not None for value in column.python_values(largest))]
     cells = [[_cell(layer, column, value) for value in column.python_values(largest)] for column in columns]
     template = Environment(loader=FileSystemLoader(RESOURCES), autoescape=True).get_template("report.html")
     return template.render(

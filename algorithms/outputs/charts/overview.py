@@ -1,0 +1,90 @@
+"""The charts that every clustering of points has."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.extent import main_range
+from ....core.globe import flatten
+from ....core.points import starts_run
+from ....core.types import NOISE, Floats, Ints
+from ...inputs.points import PointLayer
+from ..colours import NOISE_COLOUR
+from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, scatter
+
+_IN_THE_CUBE = 12_000
+_TIME_BINS, _NAMED_IN_THE_TIMELINE = 120, 12
+
+
+def space_and_time(layer: PointLayer, labels: Ints, colours: list[str]) -> list[Chart]:
+    return [_places(layer, labels, colours), *([_timeline(layer, labels, colours)] if layer.clock.known else [])]
+
+
+def _places(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
+    """A space-time cube or, with no time, a plan."""
+    # Every cluster gets its first point in, however small its share.
+    by_label = np.argsort(labels, kind="stable")
+    rows = np.union1d(evenly(by_label, _IN_THE_CUBE), evenly(by_label[starts_run(labels[by_label])], IN_A_SCATTER))
+    xy, time = flatten(layer.points.coords[rows]), layer.points.time[rows]
+    # One mistyped year or coordinate would flatten the rest.
+    shown = np.all([np.clip(values, *main_range(values)) == values for values in (*xy.T, time)], axis=0)
+    shown |= (labels[rows] != NOISE) | (not shown.any())
+    rows, xy, time, unit = rows[shown], xy[shown] - np.median(xy, axis=0), time[shown], layer.frame.unit
+    if unit == "m" and np.ptp(xy, axis=0).max() > 5000:
+        xy, unit = xy / 1000, "km"
+    shade, traces = np.array([*colours, NOISE_COLOUR])[labels[rows]], []
+    for colour in sorted(set(shade.tolist()), key=lambda colour: (colour != NOISE_COLOUR, colour)):
+        some, scale = shade == colour, 1 if layer.clock.known else 2
+        marker = {"color": colour, "size": 2.2 * scale}
+        marker |= {"size": 1.3 * scale, "opacity": 0.5} if colour == NOISE_COLOUR else {}
+        trace = scatter("", *xy[some].T, marker=marker, text=cluster_names(labels[rows][some]), hoverinfo="text+z")
+        traces.append(trace | {"type": "scatter3d", "z": stamps(layer, time[some])} if layer.clock.known else trace)
+    share = f" It shows {len(rows):,} of the {len(labels):,} points." if len(rows) < len(labels) else ""
+    axes = {"xaxis": axis(f"East ({unit})"), "yaxis": axis(f"North ({unit})")}
+    if not layer.clock.known:
+        axes["yaxis"]["scaleanchor"] = "x"
+        return Chart("Plan", f"Noise is grey. Drag to zoom in.{share}", traces, axes | {"height": 600}, True)
+    width, depth = np.maximum(np.ptp(xy, axis=0) / (np.ptp(xy, axis=0).max() or 1), 0.3)
+    scene = axes | {
+        "zaxis": axis("" if layer.clock.dated else "Time"),
+        "aspectratio": {"x": width, "y": depth, "z": 0.85},
+        "camera": {"eye": {"x": 0.75, "y": -1.5, "z": 0.55}, "center": {"z": -0.1}},
+    }
+    layout = {"scene": scene, "height": 600, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+    caption = f"Time runs upwards, and noise is grey. Drag to turn it.{share}"
+    return Chart("Space-time cube", caption, traces, layout, True)
+
+
+def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
+    time = layer.points.time
+    low, high = main_range(time)
+    clustered = time[labels != NOISE]
+    edges = np.histogram_bin_edges([], _TIME_BINS, (clustered.min(initial=low), clustered.max(initial=high)))
+    middles = stamps(layer, (edges[:-1] + edges[1:]) / 2)
+    named = np.sort(np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:_NAMED_IN_THE_TIMELINE])
+    stacks = [
+        ("Noise", NOISE_COLOUR, labels == NOISE),
+        ("Smaller clusters", INK, (labels != NOISE) & ~np.isin(labels, named)),
+        *((f"Cluster {label + 1}", colours[label], labels == label) for label in named),
+    ]
+    traces = [
+        {"type": "bar", "name": name, "marker": {"color": colour}, "x": middles}
+        | {"y": np.histogram(time[rows], edges)[0].tolist()}
+        for name, colour, rows in stacks
+        if rows.any()
+    ]
+    layout = {
+        "barmode": "stack",
+        "bargap": 0,
+        "showlegend": True,
+        "legend": {"y": 0.9},
+        "xaxis": axis(""),
+        "yaxis": axis("Points"),
+    }
+    return Chart("Timeline", "Points over time. Click an entry in the legend to hide it.", traces, layout, True)
+
+
+def stamps(layer: PointLayer, time: Floats) -> list[Any]:
+    """Times as plotly takes them."""
+    shown = layer.clock.stamps(time)
+    return (np.datetime_as_string(shown) if layer.clock.dated else shown).tolist()

@@ -1,0 +1,49 @@
+"""The charts of ST-DBSCAN and ST-OPTICS."""
+
+import numpy as np
+
+from ....core.dbscan import DensityClusters, OrderedClusters
+from ..colours import NOISE_COLOUR
+from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, level_line, scatter, short
+
+
+def neighbour_distances(found: DensityClusters, unit: str) -> Chart:
+    distances = found.neighbour_distances()
+    share = 100 * np.arange(1, len(distances) + 1) / len(distances)
+    shown = np.isfinite(distances) & (distances > 0)
+    return Chart(
+        "Sorted neighbour distances",
+        f"How far each point must reach for {found.thresholds.min_size} neighbours. Points under the line are core "
+        "points. A good distance lies on the steep rise between the clusters and the background.",
+        [scatter("", share[shown], distances[shown], mode="lines", line={"color": INK})],
+        {
+            "xaxis": axis("Points (%)", range=[0, 100]),
+            "yaxis": axis(f"Distance ({unit})", type="log"),
+            "shapes": [level_line(found.neighbourhood.distance, "DISTANCE")],
+        },
+        wide=True,
+    )
+
+
+def reachability_plot(found: OrderedClusters, colours: list[str], unit: str, *, is_cut: bool) -> Chart:
+    order = np.argsort(found.position)
+    # Each bar stands for a stretch of points, and shows the highest, so that no wall between valleys is lost.
+    starts = evenly(np.arange(len(order)), IN_A_SCATTER)
+    heights, distance = np.maximum.reduceat(found.reachability[order], starts), found.neighbourhood.distance
+    drawn = heights[np.isfinite(heights) & (heights > 0)]
+    low, high = drawn.min(initial=distance) / 2, drawn.max(initial=distance) * 2
+    widths = np.diff(starts, append=len(order))
+    labels = found.labels[order[starts + widths // 2]]
+    marker = {"color": np.array([*colours, NOISE_COLOUR])[labels].tolist(), "line": {"width": 0}}
+    bars = {"type": "bar", "x": (starts + 1).tolist(), "y": short(np.clip(heights, 1.2 * low, high)), "marker": marker}
+    return Chart(
+        "Reachability plot",
+        "The points in the order of their visit, each as high as the step to it was long. Each valley is a cluster.",
+        [bars | {"width": (1.3 * widths).tolist(), "hovertext": cluster_names(labels), "hoverinfo": "text+y"}],
+        {
+            "xaxis": axis("Order"),
+            "yaxis": axis(f"Reachability ({unit})", type="log", range=np.log10([low, high]).tolist()),
+            "shapes": [level_line(distance, "DISTANCE")] if is_cut else [],
+        },
+        wide=True,
+    )
