@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..cloud import cloud_of
+from ..density import Density, density_of, mean_level
 from ..peaks import PeakTree, first_denser, link_to_denser, ranks
 from ..points import Points, starts_run
 from ..rounding import round_duration, round_number
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
 from .background import contrast_of
-from .cloud import cloud_of
-from .density import Density, density_of, mean_level
 from .merging import CLEAR_DEPTH, merge_bumps
 from .scale import natural_scale
 from .settings import Settings

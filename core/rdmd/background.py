@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import median_filter
 
+from ..cloud import Cloud
+from ..density import Density, all_and_half, log_density
 from ..neighbours import batches, nearest, tree_of
 from ..peaks import first_denser, roots
 from ..types import Bools, Floats, Ints, Progress, part_of, silent
-from .cloud import Cloud
-from .density import Density, all_and_half, log_density
 from .episode import episode_tail
 
 # An event may be in a cluster where events are at least twice as dense as the background.

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from ..density import Density, all_and_half
 from ..neighbours import nearest, tree_of
 from ..types import Bools
-from .density import Density, all_and_half
 
 _MOST = 0.6
 _STANDARD_ERRORS = 3.5

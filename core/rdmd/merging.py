@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..density import Density
 from ..peaks import roots
 from ..points import starts_run
 from ..types import Floats, Ints, Progress
 from .background import Contrast
-from .density import Density
 
 # A peak is more than chance if it stands this many standard errors over its highest pass.
 _STANDARD_ERRORS = 3.0

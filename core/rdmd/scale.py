@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ..cloud import cloud_of
+from ..density import density_of
 from ..extent import extent
 from ..neighbours import nearest, tree_of
 from ..points import Points
 from ..types import Floats, Progress
 from .background import first_contrast
-from .cloud import cloud_of
-from .density import density_of
 
 _MOST_EVENTS, _MOST_PROBES, _FEWEST_PROBES = 150_000, 1500, 30
 _LADDER = 2.0 ** np.arange(-8, 9)

@@ -21,7 +21,7 @@ class BoxTree:
         self.hood, size = hood, len(hood)
         self._depth = max(1, int(np.ceil(np.log2(size / _LEAF_SIZE))))
         self._axes = np.vstack([hood.space, hood.bands])
-        order = np.arange(size)
+        order: Ints = np.arange(size)
         for level in range(self._depth):
             progress(level / self._depth)
             order = self._split(order, 2**level)

@@ -60,7 +60,8 @@ def _cheapest_first(source: Ints, target: Ints, cost: Floats, starts: Ints, prog
     by_source = np.argsort(source, kind="stable")
     first = np.searchsorted(source[by_source], np.arange(len(starts) + 1)).tolist()
     targets, costs = target[by_source].data, cost[by_source].data
-    best, order, reachability = [np.inf] * len(starts), [], []
+    order: list[int] = []
+    best, reachability = [np.inf] * len(starts), []
     for start in starts.tolist():
         waiting = [(np.inf, start)]
         while waiting:

@@ -12,8 +12,9 @@ import numpy as np
 
 from ..agreement import Overlaps
 from ..extent import extent
+from ..hills import busy_places
 from ..neighbours import nearest, tree_of
-from ..points import Points, starts_run
+from ..points import Points, runs, starts_run
 from ..rdmd import event_clusters
 from ..rounding import round_duration, round_number
 from ..types import NOISE, Floats, Ints, Progress, part_of
@@ -31,6 +32,10 @@ _NO_BURSTS = (
     "No place has a burst of events, so the thresholds are fitted to the places that are always busy. "
     "Give a shorter WINDOW to cut those up in time."
 )
+_ONE_PLACE = (
+    "The points form one concentration, with no valley in it that chance would not explain. "
+    "Give a smaller DISTANCE to find its densest parts."
+)
 _NO_CLUSTERS = (
     "The points are spread as evenly as chance would spread them, so the thresholds are set to find no clusters. "
     "Give DISTANCE to cluster them anyway."
@@ -44,6 +49,7 @@ class Guide:
     labels: Ints
     distance: float
     window: float
+    has_bursts: bool = True
     notices: tuple[str, ...] = ()
 
 
@@ -83,16 +89,18 @@ def _probes(size: int) -> Ints:
 
 
 def _guide(points: Points, progress: Progress) -> Guide:
-    found = event_clusters(points, progress=part_of(progress, 0, 0.7))
-    guide = Guide(found.labels, found.settings.distance or 1, found.settings.window or 1)
-    if np.any(found.labels != NOISE):
-        return guide
-    if np.ptp(points.time):
-        timeless = replace(points, time=np.zeros(len(points)))
-        labels = event_clusters(timeless, progress=part_of(progress, 0.7, 1)).labels
-        if np.any(labels != NOISE):
-            return Guide(labels, guide.distance, extent(points.time[:, None]), (_NO_BURSTS,))
-    return replace(guide, notices=(_NO_CLUSTERS,))
+    has_time = bool(np.ptp(points.time))
+    if has_time:
+        found = event_clusters(points, progress=part_of(progress, 0, 0.6))
+        guide = Guide(found.labels, found.settings.distance or 1, found.settings.window or 1)
+        if np.any(found.labels != NOISE):
+            return guide
+    labels = busy_places(points, part_of(progress, 0.6 * has_time, 1))
+    count = max(len(np.unique(labels[rows][labels[rows] != NOISE])) for rows in runs(points.group))
+    notices = (_NO_BURSTS,) * has_time + (_ONE_PLACE,) * (count == 1) if count else (_NO_CLUSTERS,)
+    if has_time and not count:
+        return replace(guide, notices=notices)
+    return Guide(labels, extent(points.coords) / 10 or 1, extent(points.time[:, None]) or 1, False, notices)
 
 
 def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide, progress: Progress) -> Thresholds:
@@ -108,7 +116,8 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
         return (overlaps.adjusted_rand() + overlaps.cluster_f1()) / 2
 
     def scaled(limits: Thresholds, wider: float, longer: float) -> Thresholds:
-        distance, window = (limits.distance or guide.distance) * wider, (limits.window or guide.window) * longer
+        distance, window = (limits.distance or guide.distance) * wider, (limits.window or guide.window)
+        window *= longer if guide.has_bursts or given.distance else 1
         window = given.window or (round_duration(window) if has_time else 0)
         return replace(limits, distance=given.distance or round_number(distance), window=window or None)
 
@@ -122,7 +131,7 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
     def moves(start: Thresholds, step: float) -> Iterator[Thresholds]:
         for factor in (1 / step, step):
             yield scaled(start, factor, factor)
-        for factor in (step**2, step**-2):
+        for factor in (step**2, step**-2) if guide.has_bursts else ():
             yield scaled(start, 1, factor)
             yield scaled(start, factor**0.5, 1 / factor)
         if size_is_free:
@@ -131,7 +140,7 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
                 if MIN_SIZE / 2 <= size <= 4 * MIN_SIZE:
                     yield replace(scaled(start, factor ** (1 / 3), factor ** (1 / 3)), min_size=size)
 
-    for step in (1.4, 1.15):
+    for step in (2, 1.4, 1.15):
         while True:
             affordable = (move for move in moves(best, step) if score.cache_info().currsize < trials)
             if not (better := next((move for move in affordable if score(move) > score(best) + _WORTH_A_MOVE), None)):

@@ -26,7 +26,7 @@ def steep_valleys(reachability: Floats, steepness: float, min_size: int) -> Ints
     """
     bars = np.append(reachability, np.inf).tolist()
     total = np.cumsum(np.where(np.isfinite(reachability), reachability, 0)).tolist()
-    highest = 2 * np.max(reachability, where=np.isfinite(reachability), initial=1e-100)
+    highest = 2 * float(np.max(reachability, where=np.isfinite(reachability), initial=1e-100))
     stack = [_Valley(0, np.inf)]
     for stop in range(1, len(bars)):
         inner = _Valley(stop - 1, 0.0)

@@ -1,5 +1,7 @@
 """What holds for every tool that clusters dated points."""
 
+import re
+
 import numpy as np
 import pytest
 from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeatureSourceDefinition
@@ -25,7 +27,8 @@ def tool(request):
 @pytest.mark.parametrize("name", [tool().name() for tool in TOOLS])
 def test_has_help_and_a_manual_page_that_names_every_parameter(name):
     assert described(name).shortDescription().endswith(".")
-    page = (ROOT / "docs" / f"{name}.md").read_text() + (ROOT / "docs/inputs-and-outputs.md").read_text()
+    page = (ROOT / "docs" / f"{name}.md").read_text()
+    page += "".join((ROOT / "docs" / link).read_text() for link in re.findall(r"parameters[^]]*]\(([\w-]+\.md)", page))
     for each in (*described(name).parameterDefinitions(), *described(name).outputDefinitions()):
         assert f"`{each.name()}`" in page
     assert all(each.help() or each.isDestination() for each in described(name).parameterDefinitions())

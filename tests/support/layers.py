@@ -1,5 +1,6 @@
 """Making layers, running tools and reading their outputs."""
 
+import gzip
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -47,6 +48,15 @@ def make_layer(places, crs="EPSG:32633", kind="Point", name="events", **columns)
         features.append(feature)
     assert layer.dataProvider().addFeatures(features)[0]
     return layer
+
+
+def csv_layer(path, folder, x=None, y=None, crs="EPSG:4326"):
+    """A delimited text layer. A gzipped file is first unpacked into the folder."""
+    if path.suffix == ".gz":
+        (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+        path = folder / path.stem
+    geometry = f"xField={x}&yField={y}&crs={crs}" if x else "geomType=none"
+    return QgsVectorLayer(f"{path.as_uri()}?type=csv&{geometry}", path.stem, "delimitedtext")
 
 
 def save(layer, path, table=None):

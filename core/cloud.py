@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..extent import extent, main_range
-from ..neighbours import nearest, tree_of
-from ..points import Points, first_alike
-from ..types import Floats
+from .extent import extent, main_range
+from .neighbours import nearest, tree_of
+from .points import Points, first_alike
+from .types import Floats
 
 # With fewer distinct times than this, a layer is a few snapshots and has no history to compare with.
 _FEWEST_TIMES = 4

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..neighbours import batches, nearest, tree_of
-from ..peaks import ranks
-from ..types import Bools, Floats, Ints, Progress, silent
 from .cloud import Cloud
+from .neighbours import batches, nearest, tree_of
+from .peaks import ranks
+from .types import Bools, Floats, Ints, Progress, silent
 
 
 @dataclass(frozen=True)
