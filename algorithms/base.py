@@ -18,7 +18,13 @@ from .job import Job
 from .outputs.writer import Writer
 
 RESOURCES = Path(__file__).parent.parent / "resources"
-_GROUPS = {"events": "Events", "evaluation": "Evaluation"}
+_GROUPS = {
+    "events": "Events",
+    "tracks": "Tracks",
+    "regions": "Hot regions",
+    "networks": "Sensor networks",
+    "evaluation": "Evaluation",
+}
 _LIBRARIES = ("scipy", "shapely", "plotly", "jinja2", "dateutil")
 
 

@@ -36,10 +36,17 @@ def advanced(*parameters: Parameter) -> list[Parameter]:
     return list(parameters)
 
 
-def field(name: str, label: str, tip: str, *, optional: bool = True, many: bool = False) -> Parameter:
+def table(name: str, label: str, tip: str, *, optional: bool = False) -> Parameter:
+    """Any vector layer, with or without geometry."""
     return explained(
-        QgsProcessingParameterField(name, label, None, "INPUT", allowMultiple=many, optional=optional), tip
+        QgsProcessingParameterFeatureSource(name, label, [Qgis.ProcessingSourceType.Vector], optional=optional), tip
     )
+
+
+def field(
+    name: str, label: str, tip: str, *, optional: bool = True, many: bool = False, of: str = "INPUT"
+) -> Parameter:
+    return explained(QgsProcessingParameterField(name, label, None, of, allowMultiple=many, optional=optional), tip)
 
 
 def number(name: str, label: str, tip: str, *, default: float | None = None, most: float = 1e300) -> Parameter:
@@ -69,16 +76,19 @@ def switch(name: str, label: str, tip: str) -> Parameter:
     return explained(QgsProcessingParameterBoolean(name, label, defaultValue=False), tip)
 
 
-def dated_points(*, timeless: bool = False) -> list[Parameter]:
+def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parameter]:
     """The layer, and how to read its places and times. A `timeless` tool runs without times too."""
     layer = QgsProcessingParameterFeatureSource("INPUT", "Input layer", [Qgis.ProcessingSourceType.VectorAnyGeometry])
     time_tip = "A date, a date and time, text or a number." + " Blank: time plays no part." * timeless
+    layer_tip = "Points in any CRS. A line or a polygon counts as a point on it."
+    groups = "Cluster each group apart, by", "Rows that differ here never share a cluster."
+    if tracks:
+        layer_tip = "A point for each fix, in any CRS and any order. A GPX file gives its track points."
+        groups = "Track fields", "What tells the tracks apart, such as a person or a vehicle. Blank: one track."
     return [
-        explained(layer, "Points in any CRS. A line or a polygon counts as a point on it."),
+        explained(layer, layer_tip),
         field("DATETIME_FIELD", "Time field", time_tip, optional=timeless),
-        field(
-            "GROUP_FIELDS", "Cluster each group apart, by", "Rows that differ here never share a cluster.", many=True
-        ),
+        field("GROUP_FIELDS", *groups, many=True),
         *advanced(
             field("TIME_OF_DAY_FIELD", "Time of day field", "For a time that is kept apart from its date."),
             choice("DATE_ORDER", "Order of day, month and year", "For text such as 03/04/2021.", DATE_ORDERS),
@@ -111,6 +121,20 @@ def neighbourhood() -> list[Parameter]:
     ]
 
 
+def stay_thresholds(distance_tip: str) -> list[Parameter]:
+    return [
+        number("DISTANCE", "Distance (metres)", f"{distance_tip} Blank: chosen from the data."),
+        duration("MIN_DURATION", "Shortest stay", "Blank: 2 minutes indoors and 3 outdoors, or more for rare fixes."),
+        *advanced(duration("MAX_GAP", "Longest silence in a stay", "No stay spans a longer gap. Blank: a day.")),
+    ]
+
+
+def stay_layers() -> list[Parameter]:
+    line = Qgis.ProcessingSourceType.VectorLine
+    trips = QgsProcessingParameterFeatureSink("TRIPS", "Trips", line, optional=True, createByDefault=False)
+    return cluster_layers("Labelled fixes", "Stays", "Stay areas", more=[trips])
+
+
 def peak_field() -> Parameter:
     return field(
         "PEAK_FIELD",
@@ -119,8 +143,8 @@ def peak_field() -> Parameter:
     )
 
 
-def cluster_count() -> Parameter:
-    return integer("CLUSTER_COUNT", "Number of clusters", "In each group. Blank: as many as the data show.")
+def cluster_count(what: str = "clusters", within: str = "group") -> Parameter:
+    return integer("CLUSTER_COUNT", f"Number of {what}", f"In each {within}. Blank: as many as the data show.")
 
 
 def decision_thresholds() -> list[Parameter]:
@@ -136,17 +160,32 @@ def published() -> Parameter:
     return switch("PUBLISHED", "Follow the paper to the letter", "For comparisons. It needs its thresholds tuned.")
 
 
-def cluster_layers() -> list[Parameter]:
+def cluster_layers(
+    rows: str = "Clustered",
+    clusters: str = "Cluster summaries",
+    areas: str = "Cluster areas",
+    more: Iterable[Parameter] = (),
+) -> list[Parameter]:
     point, polygon = Qgis.ProcessingSourceType.VectorPoint, Qgis.ProcessingSourceType.VectorPolygon
     return [
         *advanced(
             text("FIELD_NAME", "Cluster field name", "A name that is taken gets a suffix.", default="CLUSTER_ID")
         ),
-        QgsProcessingParameterFeatureSink("OUTPUT", "Clustered"),
-        QgsProcessingParameterFeatureSink("CLUSTERS", "Cluster summaries", point, optional=True),
-        QgsProcessingParameterFeatureSink("AREAS", "Cluster areas", polygon, optional=True, createByDefault=False),
+        QgsProcessingParameterFeatureSink("OUTPUT", rows),
+        QgsProcessingParameterFeatureSink("CLUSTERS", clusters, point, optional=True),
+        QgsProcessingParameterFeatureSink("AREAS", areas, polygon, optional=True, createByDefault=False),
+        *more,
         QgsProcessingParameterFileDestination("REPORT", "Report", "HTML files (*.html)", optional=True),
     ]
+
+
+def optional_table(name: str, label: str, *, by_default: bool = True) -> Parameter:
+    kind = Qgis.ProcessingSourceType.Vector
+    return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=by_default)
+
+
+def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
+    return [QgsProcessingOutputNumber(name, label) for name, label in labels.items()]
 
 
 def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
@@ -158,8 +197,4 @@ def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsPr
         for parameter in tool_inputs
         if parameter.name() in names
     ]
-    return [
-        QgsProcessingOutputNumber("NUM_CLUSTERS", "Number of clusters"),
-        QgsProcessingOutputNumber("NUM_NOISE", "Number of noise points"),
-        *used,
-    ]
+    return [*numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points"), *used]

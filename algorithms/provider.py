@@ -4,12 +4,16 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .base import RESOURCES
+from .evaluation.scorestays import ScoreStays
 from .evaluation.simulate import Simulate
 from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
+from .tracks.stagnes import StAgnes
+from .tracks.staypoints import StayPoints
+from .tracks.stcfsfdp import StCfsfdp
 
-TOOLS = (StDpcRdmd, StDbscan, StOptics, Simulate)
+TOOLS = (StDpcRdmd, StDbscan, StOptics, StCfsfdp, StayPoints, StAgnes, ScoreStays, Simulate)
 
 
 class Provider(QgsProcessingProvider):

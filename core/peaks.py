@@ -36,10 +36,11 @@ class CentreRule:
     def automatic(self) -> bool:
         return self == CentreRule()
 
+    def passes(self, rho: Floats, delta: Floats) -> Bools:
+        return (rho >= (self.min_rho or 0)) & (delta >= (self.min_delta or 0)) & (rho * delta >= (self.min_gamma or 0))
+
     def choose(self, tree: PeakTree) -> Ints:
-        rho, delta = tree.rho[tree.candidates], tree.delta[tree.candidates]
-        passing = (rho >= (self.min_rho or 0)) & (delta >= (self.min_delta or 0))
-        passing &= rho * delta >= (self.min_gamma or 0)
+        passing = self.passes(tree.rho[tree.candidates], tree.delta[tree.candidates])
         return tree.candidates[passing][: tree.count if self.automatic else self.count]
 
 

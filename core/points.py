@@ -35,7 +35,7 @@ class Points:
     def __getitem__(self, rows: Ints | Bools | slice) -> "Points":
         return Points(self.coords[rows], self.time[rows], self.group[rows])
 
-    def content_order(self, *more: Floats | None) -> Ints:
+    def content_order(self, *more: np.ndarray | None) -> Ints:
         """The rows by group, time, coordinates and any `more`: the order in which methods work and break ties."""
         order = np.argsort(self.time)
         if self.group.any():

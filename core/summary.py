@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .points import Points, starts_run
-from .types import NOISE, Floats, Ints
+from .types import NOISE, Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,20 @@ class Peaks:
     phase: Floats
 
 
-def summarise(points: Points, labels: Ints) -> Summary:
+def summarise(points: Points, labels: Ints, middle: Floats | None = None, strays: Bools | None = None) -> Summary:
+    """The middles are the means, unless the method has its own. The radius leaves out members that are `strays`."""
     order = points.content_order()
     rows = order[np.argsort(labels[order], kind="stable")][np.count_nonzero(labels == NOISE) :]
     starts = np.flatnonzero(starts_run(labels[rows]))
     size = np.bincount(labels[rows])
     coords = points.coords[rows]
-    middle = np.add.reduceat(coords, starts) / size[:, None]
+    middle = np.add.reduceat(coords, starts) / size[:, None] if middle is None else middle.copy()
     if coords.shape[1] == 3:
         # The mean of places on a globe lies under its surface.
         height = np.add.reduceat(np.linalg.norm(coords, axis=1), starts) / size
         middle *= (height / np.maximum(np.linalg.norm(middle, axis=1), 1))[:, None]
-    radius = np.maximum.reduceat(np.linalg.norm(coords - middle[labels[rows]], axis=1), starts)
+    away = np.linalg.norm(coords - middle[labels[rows]], axis=1)
+    radius = np.maximum.reduceat(away if strays is None else away * ~strays[rows], starts)
     first, last = rows[starts], rows[starts + size - 1]
     return Summary(size, first, points.time[first], points.time[last], middle, radius)
 

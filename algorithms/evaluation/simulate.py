@@ -8,13 +8,14 @@ from ..job import Job
 from ..outputs.writer import Writer
 
 # Spelt out, since importing the simulator would slow the start of QGIS. A test holds them to it.
+KINDS = ("events", "indoor tracks", "outdoor tracks")
 SHAPES = ("mixed", "uneven", "revisited", "simultaneous", "drifting", "decaying", "touching", "curved")
 
 
 class Simulate(Tool):
     """Makes sample data whose true clusters are known, to try the tools on and to score them.
 
-    Each event has a time, a magnitude and a label, which is its true cluster and NULL for the background.
+    Each row has a label, which is its true cluster or stay, and NULL for the background or travel.
     The same settings and seed give the same layer.
     """
 
@@ -23,10 +24,18 @@ class Simulate(Tool):
 
     def inputs(self) -> list[p.Parameter]:
         return [
-            p.choice("KIND", "Kind of data", "What to simulate.", ["events"], default="events"),
-            p.choice("SHAPE", "Clusters are", "Their shape, or how they lie to each other.", SHAPES, default="mixed"),
+            p.choice("KIND", "Kind of data", "What to simulate.", KINDS, default="events"),
+            p.choice(
+                "SHAPE", "Event clusters are", "Their shape, or how they lie to each other.", SHAPES, default="mixed"
+            ),
             p.integer("SIZE", "Number of rows", "Clusters and background.", default=5000, least=1, most=10_000_000),
-            p.integer("CLUSTER_COUNT", "Number of clusters", "0 gives only background.", default=12, most=10_000),
+            p.integer(
+                "CLUSTER_COUNT",
+                "Number of clusters",
+                "Or of stays in each track. 0 gives only background.",
+                default=12,
+                most=10_000,
+            ),
             p.integer("SEED", "Random seed", "Another seed gives another layer.", default=0),
             *p.advanced(
                 p.number("NOISE_SHARE", "Share of background", "From 0 to 1.", default=0.25, most=1),
@@ -39,18 +48,25 @@ class Simulate(Tool):
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.simulate.events import simulate_events
+        from ...core.simulate.tracks import simulate_tracks
         from ..inputs.clock import Clock
-        from ..outputs.samples import write_catalogue
+        from ..outputs.samples import write_sample
 
-        catalogue = simulate_events(
-            kind=job.raw("SHAPE"),
-            size=job.integer("SIZE") or 0,
-            clusters=job.integer("CLUSTER_COUNT") or 0,
-            noise_share=job.number("NOISE_SHARE") or 0,
-            patchy=job.text("BACKGROUND") == "patchy",
-            width=job.positive("WIDTH") or 0,
-            duration=Clock().duration(job, "DURATION") or 0,
-            rng=job.integer("SEED") or 0,
-        )
-        write_catalogue(job, writer, catalogue)
+        kind = job.raw("KIND")
+        size, count, seed = (job.integer(name) or 0 for name in ("SIZE", "CLUSTER_COUNT", "SEED"))
+        if kind == "events":
+            events = simulate_events(
+                kind=job.raw("SHAPE"),
+                size=size,
+                clusters=count,
+                noise_share=job.number("NOISE_SHARE") or 0,
+                patchy=job.text("BACKGROUND") == "patchy",
+                width=job.positive("WIDTH") or 0,
+                duration=Clock().duration(job, "DURATION") or 0,
+                rng=seed,
+            )
+            write_sample(job, writer, events.xy, events.time, events.labels, magnitude=events.magnitude)
+        else:
+            fixes = simulate_tracks(indoor=kind == "indoor tracks", size=size, stays=count, rng=seed)
+            write_sample(job, writer, fixes.xy, fixes.time, fixes.labels, track=fixes.track + 1)
         return {}

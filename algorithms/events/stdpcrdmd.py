@@ -47,8 +47,8 @@ class StDpcRdmd(Tool):
         )
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.peaks import CentreRule
         from ...core.rdmd import event_clusters
+        from ..inputs.centres import centre_rule
         from ..inputs.points import read_points
         from ..outputs.charts.peaks import density_peaks
         from ..outputs.clustering import Clustering, write_clustering
@@ -60,7 +60,7 @@ class StDpcRdmd(Tool):
             distance=job.positive("DISTANCE"),
             window=layer.clock.duration(job, "WINDOW"),
             lof_threshold=job.positive("LOF_THRESHOLD"),
-            centres=CentreRule(job.integer("CLUSTER_COUNT"), *map(job.number, ("MIN_RHO", "MIN_DELTA", "MIN_GAMMA"))),
+            centres=centre_rule(job),
             published=job.flag("PUBLISHED"),
             progress=job.progress(0.2, 0.7),
         )

@@ -41,15 +41,19 @@ class PointLayer:
     time_field: str | None
     groups: list[Values]
     numbers: dict[str, Floats]
+    others: dict[str, Values]
 
 
-def read_points(job: Job, *, numbers: Sequence[str] = (), needed: str | None = None) -> PointLayer:
+def read_points(
+    job: Job, *, numbers: Sequence[str] = (), needed: str | None = None, others: Sequence[str] = ()
+) -> PointLayer:
     """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name.
 
-    A row is of no use without a number for the one that is `needed`, if that is given.
+    A row is of no use without a number for the one that is `needed`, if that is given. The fields that
+    `others` name are kept as they are.
     """
     source = _point_source(job)
-    named = {key: name for key in (*_TIMING, *numbers) if (name := job.text(key))}
+    named = {key: name for key in (*_TIMING, *numbers, *others) if (name := job.text(key))}
     group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
     table = read_table(source, [*named.values(), *group_names], job.progress(0, 0.15))
     columns = {key: table.columns[name] for key, name in named.items()}
@@ -83,12 +87,23 @@ def read_points(job: Job, *, numbers: Sequence[str] = (), needed: str | None = N
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], time[usable], _group_codes(groups, len(table))[usable])
+    points = Points(coords[usable], time[usable], group_codes(groups, len(table))[usable])
     job.log(f"Read {len(points):,} points{_spell_period(points.time, clock)}.")
     time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
     # Only the group values are needed from here on.
     table.columns.clear()
-    return PointLayer(table, usable, rows.faults, points, frame, clock, time_field, groups, values)
+    return PointLayer(
+        table,
+        usable,
+        rows.faults,
+        points,
+        frame,
+        clock,
+        time_field,
+        groups,
+        values,
+        {key: columns[key] for key in others if key in columns},
+    )
 
 
 class _Sieve:
@@ -163,15 +178,15 @@ def _check_numbers(job: Job, parameter: str, column: Values, missing: Ints, amon
         job.warn(f"{len(missing):,} rows have no number for {parameter}, such as {_spell([column], missing[0])}.")
 
 
-def _group_codes(groups: list[Values], size: int) -> Ints:
+def group_codes(groups: list[Values], size: int) -> Ints:
     """Numbered in the order of their values, so that the order of the rows plays no part."""
     codes = np.zeros(size, int)
     for group in groups:
-        keys = list(map(_group_key, group.values))
-        number = {key: at for at, key in enumerate(sorted(set(keys)))}
+        keys = list(map(group_key, group.values))
+        number = {key: at for at, key in enumerate(sorted(set(keys), key=lambda key: (len(key) * key.isdigit(), key)))}
         codes = np.unique(codes * len(number) + np.array([number[key] for key in keys], int), return_inverse=True)[1]
     return codes
 
 
-def _group_key(value: Any) -> str:
+def group_key(value: Any) -> str:
     return "" if value is None else str(value).strip()

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsGeometry,
     QgsPoint,
     QgsProcessingFeatureSource,
+    QgsVectorLayer,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
@@ -68,7 +69,12 @@ class Table:
 
 
 def open_source(job: Job, parameter: str) -> QgsProcessingFeatureSource:
-    source = job.tool.parameterAsSource(job.parameters, parameter, job.context)
+    parameters, path = job.parameters, job.raw(parameter)
+    if isinstance(path, str) and path.lower().endswith(".gpx"):
+        # A bare path would open the waypoints, even of a file that is all tracks.
+        tracks = f"{path}|layername=track_points"
+        parameters = parameters | ({parameter: tracks} if any(QgsVectorLayer(tracks).getFeatures()) else {})
+    source = job.tool.parameterAsSource(parameters, parameter, job.context)
     if source is None:
         raise InputError(job.tool.invalidSourceError(job.parameters, parameter))
     return source

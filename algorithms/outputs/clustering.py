@@ -1,6 +1,6 @@
 """A clustering of points as the outputs that all tools share: OUTPUT, CLUSTERS, AREAS, REPORT and the values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,8 +19,17 @@ from .colours import colour_clusters
 from .columns import Column, cluster_ids, point_geometries
 from .report import render_report
 from .settings import state_settings
-from .styles import Legend, style_clusters, style_rows
-from .writer import Writer
+from .styles import Legend, Words, style_clusters, style_rows
+from .writer import Style, Writer
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What sets one family of methods apart in the outputs. `charts` and `style` take the place of the usual ones."""
+
+    words: Words = Words()
+    charts: Callable[[PointLayer, Ints, Summary, list[str]], list[Chart]] = space_and_time
+    style: Style | None = None
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,8 @@ class Clustering:
     """What a method found, with a value for each of the layer's points.
 
     `roles` marks the points that are more than a member. `settings` are the values used, by their parameters'
-    names in lower case. `charts` makes the method's own charts from the clusters' colours.
+    names in lower case. `charts` makes the method's own charts from the clusters' colours. `columns` and `middles`
+    have a value for each cluster. `strays` are members that play no part in their cluster's radius and area.
     """
 
     labels: Ints
@@ -36,40 +46,55 @@ class Clustering:
     scores: dict[str, np.ndarray]
     settings: dict[str, Any]
     notices: tuple[str, ...]
-    charts: Callable[[list[str]], list[Chart]]
+    charts: Callable[[list[str]], list[Chart]] = lambda _colours: []
+    columns: Sequence[Column] = ()
+    middles: Floats | None = None
+    strays: Bools | None = None
+    kind: Kind = Kind()
 
 
 def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering) -> dict[str, Any]:
-    summary = summarise(layer.points, found.labels)
+    summary, words = summarise(layer.points, found.labels, found.middles, found.strays), found.kind.words
     count, noise = len(summary.size), int(np.count_nonzero(found.labels == NOISE))
     for notice in found.notices:
         job.warn(notice)
     settings = state_settings(job, layer, found.settings, count)
-    job.log(f"Found {count:,} clusters. {noise:,} of {len(layer.points):,} points are noise.")
+    job.log(f"Found {count:,} {words.cluster}s. {noise:,} of {len(layer.points):,} {words.points} are {words.noise}.")
     strength = layer.numbers.get("PEAK_FIELD")
     peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
-    legend = Legend((job.text("FIELD_NAME") or "").strip(), colour_clusters(summary), summary.size)
+    legend = Legend((job.text("FIELD_NAME") or "").strip(), colour_clusters(summary), summary.size, words)
 
     by_row = _row_columns(layer, found, summary, peaks, legend.column)
     time = layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
     writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.95))
 
-    by_cluster = _cluster_columns(layer, summary, peaks, legend.column)
-    style = partial(style_clusters, legend=legend, dated=layer.clock.dated)
+    by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *found.columns]
+    by_cluster += group_columns(layer, summary.first)
+    style = found.kind.style or partial(style_clusters, legend=legend, dated=layer.clock.dated)
     crs, middles = layer.table.source.sourceCrs(), layer.frame.to_layer(summary.middle)
     if writer.wants("CLUSTERS"):
         points = point_geometries(middles)
         writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.95, 0.96))
     if writer.wants("AREAS"):
         metre = 1e-5 if crs.isGeographic() else 1
-        areas = outlines(layer.table.xy[layer.usable], found.labels, middles, layer.frame.wraps_at, metre)
+        inside = found.labels if found.strays is None else np.where(found.strays, NOISE, found.labels)
+        areas = outlines(layer.table.xy[layer.usable], inside, middles, layer.frame.wraps_at, metre)
         writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
     if writer.wants("REPORT"):
         figures = []
         if len(layer.points):
-            figures = [*space_and_time(layer, found.labels, legend.colours), *found.charts(legend.colours)]
+            figures = [*found.kind.charts(layer, found.labels, summary, legend.colours), *found.charts(legend.colours)]
         writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
+
+
+def group_columns(layer: PointLayer, points: Ints) -> list[Column]:
+    """The group fields, with the values that these points have."""
+    rows = layer.usable[points]
+    return [
+        Column(group.field.name(), np.fromiter((group.values[row] for row in rows), object, len(rows)), group.field)
+        for group in layer.groups
+    ]
 
 
 def _row_columns(
@@ -102,7 +127,7 @@ def _row_columns(
 
 
 def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, name: str) -> list[Column]:
-    clock, first_rows = layer.clock, layer.usable[summary.first]
+    clock = layer.clock
     unknown = 0 if clock.known else np.nan
 
     def stamps(time: Floats) -> np.ndarray:
@@ -130,7 +155,4 @@ def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, n
             Column("NUM_BEFORE", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.before)),
             Column("NUM_AFTER", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.after)),
         ]
-    for group in layer.groups:
-        values = np.fromiter((group.values[row] for row in first_rows), object, len(first_rows))
-        columns.append(Column(group.field.name(), values, group.field))
     return columns

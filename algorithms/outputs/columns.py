@@ -59,5 +59,12 @@ def cluster_ids(labels: np.ndarray) -> np.ndarray:
     return np.ma.masked_less(labels + 1, 1)
 
 
+def wkb_geometries(shapes: Iterable[bytes]) -> Iterator[QgsGeometry]:
+    for shape in shapes:
+        geometry = QgsGeometry()
+        geometry.fromWkb(shape)
+        yield geometry
+
+
 def point_geometries(xy: np.ndarray) -> Iterator[QgsGeometry]:
     return (QgsGeometry.fromPointXY(QgsPointXY(x, y)) for x, y in zip(*xy.T.tolist(), strict=True))

@@ -18,7 +18,7 @@ from .styles import Legend
 
 _ROWS_IN_THE_TABLE = 200
 _HEADINGS = {
-    "CLUSTER_SIZE": "Points",
+    "CLUSTER_SIZE": "Size",
     "START_TIME": "Start",
     "END_TIME": "End",
     "DURATION": "Duration",
@@ -27,6 +27,8 @@ _HEADINGS = {
     "PEAK_TIME": "Time of peak",
     "NUM_BEFORE": "Before",
     "NUM_AFTER": "After",
+    "STAY_ORDER": "Turn",
+    "PLACE_ID": "Place",
 }
 
 
@@ -50,6 +52,7 @@ def render_report(
         clusters=len(legend.sizes),
         clustered=int(legend.sizes.sum()),
         noise=noise,
+        words=legend.words,
         unusable=len(layer.table) - len(layer.points),
         warnings=job.warnings,
         headings=[column.name if column.like else _HEADINGS[column.name] for column in columns],

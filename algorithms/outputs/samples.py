@@ -6,8 +6,8 @@ import numpy as np
 from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
 from ...core.points import Points
-from ...core.simulate.events import Catalogue
 from ...core.summary import summarise
+from ...core.types import Floats, Ints
 from ..inputs.clock import Clock
 from ..job import Job
 from .colours import colour_clusters
@@ -20,13 +20,13 @@ _CRS, _MIDDLE = "EPSG:32624", (500_000, 3_500_000)
 _START = np.datetime64("2020-01-01", "s").astype(float)
 
 
-def write_catalogue(job: Job, writer: Writer, catalogue: Catalogue) -> None:
-    xy = catalogue.xy - np.round(np.median(catalogue.xy, axis=0), -3) + _MIDDLE
-    summary = summarise(Points.of(xy, catalogue.time), catalogue.labels)
+def write_sample(job: Job, writer: Writer, xy: Floats, time: Floats, labels: Ints, **more: np.ndarray) -> None:
+    xy = xy - np.round(np.median(xy, axis=0), -3) + _MIDDLE
+    summary = summarise(Points.of(xy, time), labels)
     columns = [
-        Column("time", Clock().stamps(_START + catalogue.time)),
-        Column("magnitude", catalogue.magnitude),
-        Column("label", cluster_ids(catalogue.labels)),
+        Column("time", Clock().stamps(_START + time)),
+        *(Column(name, values) for name, values in more.items()),
+        Column("label", cluster_ids(labels)),
     ]
     style = partial(style_rows, legend=Legend("label", colour_clusters(summary), summary.size), time="time")
     crs = QgsCoordinateReferenceSystem(_CRS)

@@ -7,7 +7,7 @@ from ..inputs.clock import DAY
 from ..inputs.points import PointLayer
 from ..job import Job
 
-_DURATIONS, _DISTANCES = ("WINDOW",), ("DISTANCE",)
+_DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP"), ("DISTANCE",)
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Setting:
 
 def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: int) -> list[Setting]:
     """Log the values that were used, which are keyed by their parameters' names in lower case."""
-    values = {name.upper(): value for name, value in used.items()}
-    if job.tool.parameterDefinition("CLUSTER_COUNT"):
+    values = {name.upper(): value for name, value in used.items() if job.tool.parameterDefinition(name.upper())}
+    if job.tool.parameterDefinition("CLUSTER_COUNT") and values.get("CLUSTER_COUNT") is None:
         # The count is for each group, so only an ungrouped run has one to hand back.
         values["CLUSTER_COUNT"] = job.integer("CLUSTER_COUNT") if layer.groups else clusters
     if layer.clock.dates_only and (values.get("WINDOW") or DAY) < DAY:

@@ -11,11 +11,15 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsExpression,
     QgsFillSymbol,
+    QgsGradientColorRamp,
+    QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerSymbol,
     QgsProperty,
     QgsRendererCategory,
+    QgsRendererRange,
     QgsSimpleMarkerSymbolLayer,
+    QgsSingleSymbolRenderer,
     QgsSymbol,
     QgsSymbolLayer,
     QgsVectorLayer,
@@ -33,12 +37,23 @@ _SIZES = {_NOISE: 0.6, _SMALLER: 0.8, _LISTED: 1.0}
 
 
 @dataclass(frozen=True)
+class Words:
+    """What users call a cluster, its members and the rest, and how clusters are numbered."""
+
+    cluster: str = "cluster"
+    points: str = "points"
+    noise: str = "noise"
+    numbered_by: str = "their start"
+
+
+@dataclass(frozen=True)
 class Legend:
     """The name of the cluster column, and each cluster's colour and size."""
 
     column: str
     colours: list[str]
     sizes: Ints
+    words: Words = Words()
 
 
 def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, time: str | None) -> None:
@@ -53,7 +68,7 @@ def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, 
             made.appendSymbolLayer(_centre_mark(colour, names["CLUSTER_ROLE"], level))
         return made
 
-    noise = QgsRendererCategory("", symbol(NOISE_COLOUR, _NOISE), "In no cluster")
+    noise = QgsRendererCategory("", symbol(NOISE_COLOUR, _NOISE), f"In no {legend.words.cluster}")
     renderer = QgsCategorizedSymbolRenderer(names[legend.column], [*_categories(legend, symbol), noise])
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
@@ -66,15 +81,29 @@ def style_clusters(layer: QgsVectorLayer, names: dict[str, str], *, legend: Lege
     share = f"{QgsExpression.quotedColumnRef(names['CLUSTER_SIZE'])} / {legend.sizes.max(initial=1)}"
 
     def symbol(colour: str, _level: int) -> QgsSymbol:
-        made = _symbol(layer, colour, 3)
+        made = _disc(layer, colour, 3)
         if isinstance(made, QgsMarkerSymbol):
-            made.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
-            made.symbolLayer(0).setStrokeColor(QColor("white"))
             made.setDataDefinedSize(QgsProperty.fromExpression(f"2 + 5 * sqrt({share})"))
-            made.setOpacity(0.85)
         return made
 
     layer.setRenderer(QgsCategorizedSymbolRenderer(names[legend.column], _categories(legend, symbol)))
+    if dated:
+        _set_period(layer, names["START_TIME"], names["END_TIME"])
+
+
+def style_stays(layer: QgsVectorLayer, names: dict[str, str], *, classes: dict[float, str], dated: bool) -> None:
+    """For a layer with a point or an area for each stay. `classes` names the durations from each bound on."""
+    ramp, ranges = QgsGradientColorRamp(QColor("#fdb863"), QColor("#54278f")), []
+    for step, ((low, label), high) in enumerate(zip(classes.items(), [*list(classes)[1:], 1e30], strict=True)):
+        share = step / max(len(classes) - 1, 1)
+        ranges.append(QgsRendererRange(low, high, _disc(layer, ramp.color(share).name(), 2 + 4 * share), label))
+    layer.setRenderer(QgsGraduatedSymbolRenderer(names["DURATION"], ranges))
+    if dated:
+        _set_period(layer, names["START_TIME"], names["END_TIME"])
+
+
+def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(_symbol(layer, "#56606b", 0.9)))
     if dated:
         _set_period(layer, names["START_TIME"], names["END_TIME"])
 
@@ -113,6 +142,15 @@ def _symbol(layer: QgsVectorLayer, colour: str, size: float) -> QgsSymbol:
     if layer.geometryType() == Qgis.GeometryType.Line:
         return QgsLineSymbol.createSimple({"color": colour, "width": str(size / 3)})
     return QgsMarkerSymbol.createSimple({"color": colour, "size": str(size), "outline_style": "no"})
+
+
+def _disc(layer: QgsVectorLayer, colour: str, size: float) -> QgsSymbol:
+    made = _symbol(layer, colour, size)
+    if isinstance(made, QgsMarkerSymbol):
+        made.symbolLayer(0).setStrokeStyle(Qt.PenStyle.SolidLine)
+        made.symbolLayer(0).setStrokeColor(QColor("white"))
+        made.setOpacity(0.85)
+    return made
 
 
 def _centre_mark(colour: str, role: str, level: int) -> QgsSymbolLayer:

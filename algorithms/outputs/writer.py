@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -111,6 +111,12 @@ class Writer:
         self._write(
             name, _Layer(QgsFields(), columns, geometry_type, crs, size, _features(geometries), style), progress
         )
+
+    def table(self, name: str, columns: list[Column]) -> None:
+        """Write a table with no geometry, if it is wanted."""
+        if self.wants(name):
+            nothing, crs = repeat(QgsGeometry(), len(columns[0].values)), QgsCoordinateReferenceSystem()
+            self.create(name, nothing, Qgis.WkbType.NoGeometry, crs, columns, lambda _layer, _names: None, silent)
 
     def text(self, name: str, content: str) -> None:
         self._stage(name).write_text(content, encoding="utf-8")

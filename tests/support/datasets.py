@@ -38,6 +38,36 @@ def stacked_sequences():
     return Points.of(on_globe(table.Lon, table.Lat), seconds(table.Date + " " + table.Time)), table.label.to_numpy()
 
 
+def as_tracks(sets):
+    """Several labelled tracks as the groups of one layer."""
+    points, labels = zip(*sets, strict=True)
+    track = np.repeat(np.arange(len(points)), [len(each) for each in points])
+    coords, time = (np.concatenate([getattr(each, name) for each in points]) for name in ("coords", "time"))
+    return Points.of(coords, time, track), np.concatenate(labels)
+
+
+def diaries():
+    """Four tracks, labelled 0 where their carriers' diaries say that they stopped."""
+    tracks = []
+    for file in sorted((DATA / "tracks/diary").iterdir()):
+        table = pd.read_csv(file).rename(columns={"ts": "timestamp"})
+        stops = table.stop if "stop" in table else table.diary_label == "stop"
+        tracks.append(
+            (Points.of(on_globe(table.longitude, table.latitude), seconds(table.timestamp)), stops.to_numpy(int) - 1)
+        )
+    return tracks
+
+
+def geolife():
+    table = pd.read_csv(DATA / "tracks/geolife_11_users.csv.gz")
+    return Points.of(on_globe(table.lon, table.lat), seconds(table.time), table.user)
+
+
+def buses():
+    table = pd.read_csv(DATA / "tracks/route14_outbound.csv")
+    return Points.of(on_globe(table.longitude, table.latitude), seconds(table.timestamp), table.vehicle_id)
+
+
 def california():
     """The events and their magnitudes."""
     table = pd.read_csv(DATA / "events/scedc_2010.csv.gz")

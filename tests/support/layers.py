@@ -84,6 +84,15 @@ def bursts(seed=0, size=60, noise=60):
     return values[:, :2] * 20_000 + [490_000, 5_500_000], MARCH_2021 + np.round(values[:, 2] * 60 * DAY), labels
 
 
+def three_stays(seed=0):
+    """A walk with three stays of 60 fixes, 10 s apart, laid out as `bursts` is."""
+    labels = np.repeat([-1, 0, -1, 1, -1, 2, -1], [15, 60] * 3 + [15])
+    east = np.cumsum((labels < 0) | (np.roll(labels, 1) < 0)) * 50.0
+    xy = np.column_stack([east, 0 * east]) + np.random.default_rng(seed).normal(0, 2, (len(east), 2))
+    rows = np.argsort(labels % 4, kind="stable")
+    return np.add(xy, [490_000, 5_500_000])[rows], MARCH_2021 + 10.0 * rows, labels[rows]
+
+
 def burst_layer(**columns):
     xy, time, _ = bursts()
     return make_layer(xy, **{"time": utc(time)} | columns)

@@ -1,4 +1,4 @@
-"""The charts that every clustering of points has."""
+"""Clusters in space and in time."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from ....core.extent import main_range
 from ....core.globe import flatten
 from ....core.points import starts_run
+from ....core.summary import Summary
 from ....core.types import NOISE, Floats, Ints
 from ...inputs.points import PointLayer
 from ..colours import NOISE_COLOUR
@@ -16,11 +17,11 @@ _IN_THE_CUBE = 12_000
 _TIME_BINS, _NAMED_IN_THE_TIMELINE = 120, 12
 
 
-def space_and_time(layer: PointLayer, labels: Ints, colours: list[str]) -> list[Chart]:
-    return [_places(layer, labels, colours), *([_timeline(layer, labels, colours)] if layer.clock.known else [])]
+def space_and_time(layer: PointLayer, labels: Ints, _summary: Summary, colours: list[str]) -> list[Chart]:
+    return [_cube_or_plan(layer, labels, colours), *([_timeline(layer, labels, colours)] if layer.clock.known else [])]
 
 
-def _places(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
+def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
     """A space-time cube or, with no time, a plan."""
     # Every cluster gets its first point in, however small its share.
     by_label = np.argsort(labels, kind="stable")

@@ -7,7 +7,9 @@ from ..colours import NOISE_COLOUR
 from .figure import IN_A_SCATTER, Chart, Trace, axis, cluster_names, evenly, scatter
 
 
-def density_peaks(rho: Floats, delta: Floats, is_centre: Bools, labels: Ints, colours: list[str]) -> list[Chart]:
+def density_peaks(
+    rho: Floats, delta: Floats, is_centre: Bools, labels: Ints, colours: list[str], apart: str = "Distance"
+) -> list[Chart]:
     """The decision graph and the sorted gammas."""
     gamma = rho * delta
     by_gamma = np.argsort(-gamma, kind="stable")
@@ -28,7 +30,7 @@ def density_peaks(rho: Floats, delta: Floats, is_centre: Bools, labels: Ints, co
             "Decision graph",
             "A centre (diamond) is dense, and far from anything denser. MIN_RHO and MIN_DELTA pick centres by hand.",
             traces(rho, delta),
-            {"xaxis": axis("Density (rho)"), "yaxis": axis("Distance to a denser point (delta)", type="log")},
+            {"xaxis": axis("Density (rho)"), "yaxis": axis(f"{apart} to a denser point (delta)", type="log")},
         ),
         Chart(
             "Sorted gamma",

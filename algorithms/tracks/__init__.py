@@ -1,0 +1,1 @@
+"""Tools that find stays in tracks."""

@@ -1,0 +1,42 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputDefinition
+
+from .. import parameters as p
+from ..base import Tool
+from ..job import Job
+from ..outputs.writer import Writer
+
+
+class StAgnes(Tool):
+    """Finds stays by merging the parts of a track that follow each other and lie close together.
+
+    It is here for comparison: ST-CFSFDP is faster, and parts stays from travel more sharply. Blank thresholds are
+    chosen from the data.
+
+    Method: agglomerative clustering in time order (ST-AGNES), as compared by Wang, Zhang, Wang and Wu (2019).
+    """
+
+    title = "Find stays (ST-AGNES)"
+    keywords = "stay, stop, dwell, track, trajectory, segmentation, hierarchical, agglomerative"
+
+    def inputs(self) -> list[p.Parameter]:
+        return [
+            *p.dated_points(tracks=True),
+            *p.stay_thresholds("Two parts merge while the mean distance between their fixes is under it."),
+            *p.advanced(p.published()),
+            *p.stay_layers(),
+        ]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        return p.counts_and_settings(self.inputs(), "DISTANCE", "MIN_DURATION", "MAX_GAP")
+
+    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.stays import agnes_stays
+        from ..inputs.tracks import read_tracks, stay_settings
+        from ..outputs.stays import write_stays
+
+        layer = read_tracks(job)
+        given, published = stay_settings(job, layer), job.flag("PUBLISHED")
+        stays = agnes_stays(layer.points, given, published=published, progress=job.progress(0.2, 0.7))
+        return write_stays(job, writer, layer, stays)

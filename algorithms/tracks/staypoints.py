@@ -1,0 +1,36 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputDefinition
+
+from .. import parameters as p
+from ..base import Tool
+from ..job import Job
+from ..outputs.writer import Writer
+
+
+class StayPoints(Tool):
+    """Finds the runs of fixes that keep within a distance of their first fix for long enough.
+
+    Use it when you need this simple and widely used rule. One spike ends a stay, so for noisy tracks ST-CFSFDP
+    does better. Blank thresholds are chosen from the data.
+
+    Method: stay points (Li, Zheng and others 2008), who used 200 m and 30 min.
+    """
+
+    title = "Find stays (stay points)"
+    keywords = "stay point, stop, dwell, visit, trip, track, trajectory, gps, gpx, mobility, geolife"
+
+    def inputs(self) -> list[p.Parameter]:
+        return [*p.dated_points(tracks=True), *p.stay_thresholds("From a stay's first fix."), *p.stay_layers()]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        return p.counts_and_settings(self.inputs(), "DISTANCE", "MIN_DURATION", "MAX_GAP")
+
+    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.stays import stay_points
+        from ..inputs.tracks import read_tracks, stay_settings
+        from ..outputs.stays import write_stays
+
+        layer = read_tracks(job)
+        stays = stay_points(layer.points, stay_settings(job, layer), progress=job.progress(0.2, 0.7))
+        return write_stays(job, writer, layer, stays)

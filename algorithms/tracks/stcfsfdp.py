@@ -1,0 +1,54 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputDefinition
+
+from .. import parameters as p
+from ..base import Tool
+from ..job import Job
+from ..outputs.writer import Writer
+
+
+class StCfsfdp(Tool):
+    """Finds who stopped where and for how long, in tracks from phones, vehicles, ships or indoor WiFi.
+
+    Choose the layer, its time field and the field that tells the tracks apart. All else is chosen from the data.
+
+    Spikes, brief exits and silences do not split a stay, and the approach and the departure count as travel.
+
+    Method: density peaks in time (ST-CFSFDP; Wang, Zhang, Wang and Wu 2019), with stays that are bounded in space.
+    """
+
+    title = "Find stays (ST-CFSFDP)"
+    keywords = "stay, stop, dwell, visit, trip, track, trajectory, gps, gpx, wifi, mobility, density peaks"
+
+    def inputs(self) -> list[p.Parameter]:
+        return [
+            *p.dated_points(tracks=True),
+            *p.stay_thresholds("The radius of a stay."),
+            *p.advanced(
+                p.duration("WINDOW", "Time window", "Density is measured this long either side of a fix."),
+                p.cluster_count("stays", "track"),
+                *p.decision_thresholds(),
+                p.published(),
+            ),
+            *p.stay_layers(),
+        ]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        return p.counts_and_settings(self.inputs(), "DISTANCE", "WINDOW", "MIN_DURATION", "MAX_GAP", "CLUSTER_COUNT")
+
+    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.stays import peak_stays
+        from ..inputs.centres import centre_rule
+        from ..inputs.tracks import read_tracks, stay_settings
+        from ..outputs.stays import write_stays
+
+        layer = read_tracks(job)
+        stays = peak_stays(
+            layer.points,
+            stay_settings(job, layer),
+            centres=centre_rule(job),
+            published=job.flag("PUBLISHED"),
+            progress=job.progress(0.2, 0.7),
+        )
+        return write_stays(job, writer, layer, stays, has_peaks=True)

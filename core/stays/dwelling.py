@@ -1,0 +1,107 @@
+"""The default stages of ST-CFSFDP.
+
+The paper shares out all fixes among the centres, travel included. Here a stay grows from its centre only as far as
+the track keeps near it.
+"""
+
+import numpy as np
+
+from ..peaks import CentreRule
+from ..spans import best_of_each, last_marked, next_marked, span_labels, span_rows
+from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
+from .found import Found, mean_places
+from .moments import Moments
+from .peaks import time_peaks
+from .tracks import Tracks, squares
+from .trimming import trimmed
+
+# A centre has at least this share of the shortest stay around it.
+_LEAST_RHO = 0.5
+# An exit is part of the stay if it takes under this share of the window, or keeps within this many radii.
+_BRIEF_EXIT, _CLOSE_EXIT = 0.75, 2.0
+_STRAIGHT, _GAP_STEPS = 0.9, 8
+
+
+def find(
+    tracks: Tracks, distance: float, window: float, min_duration: float, rule: CentreRule, progress: Progress
+) -> Found:
+    """O(n log n) time and O(n) memory."""
+    moments = Moments.of(tracks, tracks.without_spikes(3 * window), window)
+    rho = moments.time_spent_near(distance, window, part_of(progress, 0.1, 0.5))
+    peaks = time_peaks(rho, moments.start, moments.leg)
+    is_peak = (peaks.delta >= window / 2) | (squares(moments.axes - moments.axes[:, peaks.parent]) > distance**2)
+    is_peak |= peaks.parent == np.arange(len(moments))
+    candidates = np.flatnonzero(is_peak & (rho >= _LEAST_RHO * min(window, min_duration)) & peaks.passing(rule))
+    progress(0.6)
+    stillness = np.square(rho / window) + 1e-9
+    first, last = _merged(moments, stillness, *_grown(moments, candidates, distance), distance, _BRIEF_EXIT * window)
+    is_stay = ~_is_passing(moments, first, last, distance)
+    first, last = first[is_stay], last[is_stay]
+    progress(0.8)
+    places = mean_places(moments.axes, first, last, stillness)
+    inside = candidates[(stay := span_labels(first, last, len(moments))[candidates]) != NOISE]
+    centres = moments.first[inside[best_of_each(stay[stay != NOISE], rho[inside], 1)]]
+    first, last = trimmed(tracks, moments, (first, last), places, distance, window)
+    delta = np.zeros(len(tracks))
+    delta[moments.first] = peaks.delta
+    found = Found(
+        first, last, places, np.clip(centres, first, last), np.repeat(rho, moments.last - moments.first + 1), delta
+    )
+    duration = tracks.time[last] - tracks.time[first]
+    kept = np.flatnonzero(duration >= min_duration)
+    if rule.count is not None:
+        kept = kept[best_of_each(tracks.track[first[kept]], duration[kept], rule.count)]
+    return found.only(kept)
+
+
+def _grown(moments: Moments, centres: Ints, distance: float) -> tuple[Ints, Ints]:
+    """Each centre's stretch of moments within the distance. One that two centres reach goes to the nearer."""
+    if not len(centres):
+        return centres, centres
+    following = np.cumsum(np.bincount(centres, minlength=len(moments)))
+    to_last, to_next = (
+        np.where(moments.leg[ends] == moments.leg, squares(moments.axes - moments.axes.take(ends, axis=1)), np.inf)
+        for ends in (centres.take(following - back, mode="clip") for back in (1, 0))
+    )
+    to_last[: centres[0]] = to_next[centres[-1] :] = np.inf
+    leaves = np.append(next_marked((to_last > distance**2) | (to_last > to_next)), len(moments))
+    last = np.minimum(leaves[centres + 1], np.append(centres[1:], len(moments))) - 1
+    arrives = np.append(last_marked(to_next > distance**2), -1)
+    return np.maximum(arrives[centres - 1], np.append(-1, last[:-1])) + 1, last
+
+
+def _merged(
+    moments: Moments, stillness: Floats, first: Ints, last: Ints, distance: float, brief: float
+) -> tuple[Ints, Ints]:
+    """Join stays at one place, the closest first, across exits that are brief or stay close by."""
+    if len(first) < 2:
+        return first, last
+    places = mean_places(moments.axes, first, last, stillness)
+    weight = moments.end[last] - moments.start[first] + brief / 100
+    rows, link = span_rows(last[:-1], first[1:] - 1)
+    strays = np.bincount(link, squares(moments.axes[:, rows] - places[:, link]) > (_CLOSE_EXIT * distance) ** 2) > 0
+    away = moments.start[first[1:]] - moments.end[last[:-1]]
+    joinable = (moments.leg[first[1:]] == moments.leg[last[:-1]]) & ((away <= brief) | ~strays)
+    while True:
+        gap = np.where(joinable, squares(np.diff(places)), np.inf)
+        # In steps, so that the many like gaps of a long stay close in a few rounds.
+        gap = np.ceil(_GAP_STEPS * gap / distance**2) + np.arange(len(gap)) % 2 / 2
+        padded = np.concatenate([[np.inf], gap, [np.inf]])
+        joins = (gap < _GAP_STEPS + 1) & (gap < padded[:-2]) & (gap < padded[2:])
+        if not joins.any():
+            return first, last
+        starts = np.flatnonzero(np.append(True, ~joins))
+        places, weight = np.add.reduceat(places * weight, starts, axis=1), np.add.reduceat(weight, starts)
+        places /= weight
+        first, last, joinable = first[starts], last[np.append(~joins, True)], joinable[~joins]
+
+
+def _is_passing(moments: Moments, first: Ints, last: Ints, distance: float) -> Bools:
+    """Whether each span is slow travel: a straight line in time explains nearly all of its spread."""
+    rows, span = span_rows(first, last)
+    values = np.vstack([moments.axes, moments.start])
+    offsets = values[:, rows] - mean_places(values, first, last)[:, span]
+    spread, spread_in_time = np.bincount(span, squares(offsets[:-1])), np.bincount(span, offsets[-1] ** 2)
+    along = squares(np.array([np.bincount(span, axis * offsets[-1]) for axis in offsets[:-1]], float))
+    is_long = 12 * spread > distance**2 * (last - first + 1)
+    return (along > _STRAIGHT * spread * spread_in_time) & is_long & (last - first > 1)
