@@ -36,10 +36,11 @@ def advanced(*parameters: Parameter) -> list[Parameter]:
     return list(parameters)
 
 
-def table(name: str, label: str, tip: str, *, optional: bool = False) -> Parameter:
-    """Any vector layer, with or without geometry."""
+def layer(name: str, label: str, tip: str, *, optional: bool = False, kind: str = "Vector") -> Parameter:
+    """`kind` names one of QGIS's source types. The default is any layer or table."""
     return explained(
-        QgsProcessingParameterFeatureSource(name, label, [Qgis.ProcessingSourceType.Vector], optional=optional), tip
+        QgsProcessingParameterFeatureSource(name, label, [getattr(Qgis.ProcessingSourceType, kind)], optional=optional),
+        tip,
     )
 
 
@@ -78,7 +79,6 @@ def switch(name: str, label: str, tip: str) -> Parameter:
 
 def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parameter]:
     """The layer, and how to read its places and times. A `timeless` tool runs without times too."""
-    layer = QgsProcessingParameterFeatureSource("INPUT", "Input layer", [Qgis.ProcessingSourceType.VectorAnyGeometry])
     time_tip = "A date, a date and time, text or a number." + " Blank: time plays no part." * timeless
     layer_tip = "Points in any CRS. A line or a polygon counts as a point on it."
     groups = "Cluster each group apart, by", "Rows that differ here never share a cluster."
@@ -86,21 +86,32 @@ def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parame
         layer_tip = "A point for each fix, in any CRS and any order. A GPX file gives its track points."
         groups = "Track fields", "What tells the tracks apart, such as a person or a vehicle. Blank: one track."
     return [
-        explained(layer, layer_tip),
+        layer("INPUT", "Input layer", layer_tip, kind="VectorAnyGeometry"),
         field("DATETIME_FIELD", "Time field", time_tip, optional=timeless),
         field("GROUP_FIELDS", *groups, many=True),
-        *advanced(
-            field("TIME_OF_DAY_FIELD", "Time of day field", "For a time that is kept apart from its date."),
-            choice("DATE_ORDER", "Order of day, month and year", "For text such as 03/04/2021.", DATE_ORDERS),
-            choice(
-                "TIME_UNIT",
-                "Unit of numeric times",
-                "Seconds and milliseconds count from 1970. Blank: recognised by their size, or else plain numbers.",
-                TIME_UNITS,
-            ),
-            switch("PLANAR", "Take coordinates as they are", "Distances are then in layer units, not ground metres."),
+        *advanced(*time_options("INPUT"), planar()),
+    ]
+
+
+def time_options(of: str) -> list[Parameter]:
+    return [
+        field("TIME_OF_DAY_FIELD", "Time of day field", "For a time that is kept apart from its date.", of=of),
+        choice("DATE_ORDER", "Order of day, month and year", "For text such as 03/04/2021.", DATE_ORDERS),
+        choice(
+            "TIME_UNIT",
+            "Unit of numeric times",
+            "Seconds and milliseconds count from 1970. Blank: recognised by their size, or else plain numbers.",
+            TIME_UNITS,
         ),
     ]
+
+
+def time_zone() -> Parameter:
+    return text("TIME_ZONE", "Local time zone", "For hours of the day, such as Asia/Shanghai. Blank: as written.")
+
+
+def planar() -> Parameter:
+    return switch("PLANAR", "Take coordinates as they are", "Distances are then in layer units, not ground metres.")
 
 
 def duration(name: str, label: str, tip: str) -> Parameter:
@@ -130,9 +141,7 @@ def stay_thresholds(distance_tip: str) -> list[Parameter]:
 
 
 def stay_layers() -> list[Parameter]:
-    line = Qgis.ProcessingSourceType.VectorLine
-    trips = QgsProcessingParameterFeatureSink("TRIPS", "Trips", line, optional=True, createByDefault=False)
-    return cluster_layers("Labelled fixes", "Stays", "Stay areas", more=[trips])
+    return cluster_layers("Labelled fixes", "Stays", "Stay areas", more=[optional_lines("TRIPS", "Trips")])
 
 
 def peak_field() -> Parameter:
@@ -184,6 +193,11 @@ def optional_table(name: str, label: str, *, by_default: bool = True) -> Paramet
     return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=by_default)
 
 
+def optional_lines(name: str, label: str) -> Parameter:
+    kind = Qgis.ProcessingSourceType.VectorLine
+    return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=False)
+
+
 def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
     return [QgsProcessingOutputNumber(name, label) for name, label in labels.items()]
 
@@ -191,7 +205,7 @@ def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
 def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
     """The outputs of a clustering: its counts, and the value used for each of the named parameters."""
     used = [
-        (QgsProcessingOutputString if parameter.type() == "string" else QgsProcessingOutputNumber)(
+        (QgsProcessingOutputString if parameter.type() in ("string", "enum") else QgsProcessingOutputNumber)(
             parameter.name(), f"{parameter.description()}, as used"
         )
         for parameter in tool_inputs

@@ -9,11 +9,13 @@ from .evaluation.simulate import Simulate
 from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
+from .networks.adjacency import Adjacency
+from .networks.fdca import Fdca
 from .tracks.stagnes import StAgnes
 from .tracks.staypoints import StayPoints
 from .tracks.stcfsfdp import StCfsfdp
 
-TOOLS = (StDpcRdmd, StDbscan, StOptics, StCfsfdp, StayPoints, StAgnes, ScoreStays, Simulate)
+TOOLS = (StDpcRdmd, StDbscan, StOptics, StCfsfdp, StayPoints, StAgnes, Fdca, Adjacency, ScoreStays, Simulate)
 
 
 class Provider(QgsProcessingProvider):

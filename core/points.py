@@ -86,3 +86,10 @@ def number_by_start(labels: Ints, points: Points) -> Ints:
     numbers = np.full(labels.max(initial=0) + 2, NOISE)
     numbers[labels[by_start]] = np.arange(len(by_start))
     return numbers[labels]
+
+
+def number_by_size(labels: Ints, weights: Floats | None = None) -> Ints:
+    """Renumber clusters from 0, the largest first. Of equals, the one with the earlier row comes first."""
+    found, first, cluster = np.unique(labels, return_index=True, return_inverse=True)
+    size = np.where(found == NOISE, -np.inf, np.bincount(cluster, weights))
+    return np.where(labels == NOISE, NOISE, np.argsort(np.lexsort((first, -size)))[cluster])

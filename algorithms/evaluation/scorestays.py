@@ -27,7 +27,7 @@ class ScoreStays(Tool):
             *p.dated_points(tracks=True),
             found,
             p.field("TRUE_FIELD", "True stays", "Each fix's true stay, or whether it is a stop."),
-            p.table("DIARY", "Or a diary", "A row for each true stay, with the same track fields.", optional=True),
+            p.layer("DIARY", "Or a diary", "A row for each true stay, with the same track fields.", optional=True),
             p.field("START_FIELD", "Diary's start field", "When the stay began.", of="DIARY"),
             p.field("END_FIELD", "Diary's end field", "When the stay ended.", of="DIARY"),
             p.duration("MIN_DURATION", "Shortest stay that counts", "Blank: all count."),

@@ -7,8 +7,15 @@ from ..base import Tool
 from ..job import Job
 from ..outputs.writer import Writer
 
+# The usual number of rows and of clusters.
+KINDS = {
+    "events": (5000, 12),
+    "indoor tracks": (5000, 8),
+    "outdoor tracks": (5000, 8),
+    "traffic sensors": (196, 3),
+    "sensors with one mean": (196, 4),
+}
 # Spelt out, since importing the simulator would slow the start of QGIS. A test holds them to it.
-KINDS = ("events", "indoor tracks", "outdoor tracks")
 SHAPES = ("mixed", "uneven", "revisited", "simultaneous", "drifting", "decaying", "touching", "curved")
 
 
@@ -28,12 +35,11 @@ class Simulate(Tool):
             p.choice(
                 "SHAPE", "Event clusters are", "Their shape, or how they lie to each other.", SHAPES, default="mixed"
             ),
-            p.integer("SIZE", "Number of rows", "Clusters and background.", default=5000, least=1, most=10_000_000),
+            p.integer("SIZE", "Number of rows", "Blank: 5,000, or 196 sensors.", least=1, most=10_000_000),
             p.integer(
                 "CLUSTER_COUNT",
                 "Number of clusters",
-                "Or of stays in each track. 0 gives only background.",
-                default=12,
+                "Or of stays in each track. 0 gives only background. Blank: a few.",
                 most=10_000,
             ),
             p.integer("SEED", "Random seed", "Another seed gives another layer.", default=0),
@@ -44,16 +50,23 @@ class Simulate(Tool):
                 p.text("DURATION", "Length of the record", "With a unit, such as 12 h or 365 d.", default="365 d"),
             ),
             QgsProcessingParameterFeatureSink("OUTPUT", "Simulated"),
+            p.optional_lines("STREETS", "Streets between the sensors"),
         ]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.simulate.events import simulate_events
+        from ...core.simulate.sensors import simulate_sensors
         from ...core.simulate.tracks import simulate_tracks
         from ..inputs.clock import Clock
-        from ..outputs.samples import write_sample
+        from ..outputs.samples import write_sample, write_sensors
 
         kind = job.raw("KIND")
-        size, count, seed = (job.integer(name) or 0 for name in ("SIZE", "CLUSTER_COUNT", "SEED"))
+        size, count, seed = (
+            job.integer("SIZE") or KINDS[kind][0],
+            job.integer("CLUSTER_COUNT"),
+            job.integer("SEED") or 0,
+        )
+        count = KINDS[kind][1] if count is None else count
         if kind == "events":
             events = simulate_events(
                 kind=job.raw("SHAPE"),
@@ -66,6 +79,9 @@ class Simulate(Tool):
                 rng=seed,
             )
             write_sample(job, writer, events.xy, events.time, events.labels, magnitude=events.magnitude)
+        elif "sensors" in kind:
+            grid = simulate_sensors(same_mean=kind != "traffic sensors", sites=size, regions=count, rng=seed)
+            write_sensors(job, writer, grid)
         else:
             fixes = simulate_tracks(indoor=kind == "indoor tracks", size=size, stays=count, rng=seed)
             write_sample(job, writer, fixes.xy, fixes.time, fixes.labels, track=fixes.track + 1)

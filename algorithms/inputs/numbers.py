@@ -1,6 +1,7 @@
 """Numbers from a field of any type."""
 
 import re
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,22 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 _SPACES = str.maketrans("\u2212", "-", " \u00a0\u202f'")
 
 
-def read_numbers(column: Values) -> Floats:
-    """NaN where there is none. Text may have a decimal comma, or commas between thousands."""
-    if column.field.isNumeric():
-        numbers = np.array(column.values, float)
-    else:
-        texts = [str(value).translate(_SPACES) for value in column.values]
-        if _has_decimal_comma(column.field.name(), texts):
-            texts = [text.replace(".", "").replace(",", ".") if "," in text else text for text in texts]
-        numbers = np.array([as_number(text.replace(",", "")) for text in texts], float)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+def read_numbers(*columns: Values) -> Floats:
+    """The columns in turn, with NaN for no number. Text may have a decimal comma, or commas between thousands."""
+    texts = {
+        at: [str(value).translate(_SPACES) for value in column.values]
+        for at, column in enumerate(columns)
+        if not column.field.isNumeric()
+    }
+    if texts and _has_decimal_comma(columns[min(texts)].field.name(), list(chain(*texts.values()))):
+        texts = {
+            at: [text.replace(".", "").replace(",", ".") if "," in text else text for text in some]
+            for at, some in texts.items()
+        }
+    parsed = {at: [as_number(text.replace(",", "")) for text in some] for at, some in texts.items()}
+    numbers = np.concatenate([np.asarray(parsed.get(at, column.values), float) for at, column in enumerate(columns)])
+    numbers[~np.isfinite(numbers)] = np.nan
+    return numbers
 
 
 def as_number(value: Any) -> float:

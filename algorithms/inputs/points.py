@@ -15,7 +15,7 @@ from .clock import Clock
 from .numbers import read_numbers
 from .space import Frame, frame_for
 from .table import Table, Values, open_source, read_table
-from .times import read_times
+from .times import Times, read_times
 
 _TIMING = ("DATETIME_FIELD", "TIME_OF_DAY_FIELD")
 _PLACE_CURE = "Check that the layer has the right CRS, and that x and y are not swapped."
@@ -36,26 +36,42 @@ class PointLayer:
     faults: dict[str, Bools]
     points: Points
     frame: Frame
-    clock: Clock
+    # For all rows.
+    times: Times
     # The field that holds the whole time as a date, if there is one.
     time_field: str | None
     groups: list[Values]
     numbers: dict[str, Floats]
     others: dict[str, Values]
 
+    @property
+    def clock(self) -> Clock:
+        return self.times.clock
+
 
 def read_points(
-    job: Job, *, numbers: Sequence[str] = (), needed: str | None = None, others: Sequence[str] = ()
+    job: Job,
+    *,
+    numbers: Sequence[str] = (),
+    needed: str | None = None,
+    others: Sequence[str] = (),
+    as_sites: bool = False,
 ) -> PointLayer:
     """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name.
 
     A row is of no use without a number for the one that is `needed`, if that is given. The fields that
-    `others` name are kept as they are.
+    `others` name are kept as they are. Sites have their whole geometry read, and no times.
     """
     source = _point_source(job)
-    named = {key: name for key in (*_TIMING, *numbers, *others) if (name := job.text(key))}
+    is_points = QgsWkbTypes.geometryType(source.wkbType()) == Qgis.GeometryType.Point
+    named = {key: name for key in (*(() if as_sites else _TIMING), *numbers, *others) if (name := job.text(key))}
     group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
-    table = read_table(source, [*named.values(), *group_names], job.progress(0, 0.15))
+    table = read_table(
+        source,
+        [*named.values(), *group_names],
+        job.progress(0, 0.05 if as_sites else 0.15),
+        shapes=as_sites and not is_points,
+    )
     columns = {key: table.columns[name] for key, name in named.items()}
     groups = [table.columns[name] for name in group_names]
     rows = _Sieve(job, table)
@@ -71,12 +87,12 @@ def read_points(
 
     timing = [columns[key] for key in _TIMING if key in columns]
     if "DATETIME_FIELD" in columns:
-        time, clock = read_times(job, timing[0], columns.get("TIME_OF_DAY_FIELD"), job.progress(0.15, 0.2))
-        rows.keep(~np.isnan(time), "no time", "time", partial(_spell, timing), _TIME_CURE)
+        times = read_times(job, timing[0], columns.get("TIME_OF_DAY_FIELD"), job.progress(0.15, 0.2))
+        rows.keep(~np.isnan(times.instants), "no time", "time", partial(_spell, timing), _TIME_CURE)
     elif timing:
         raise InputError("TIME_OF_DAY_FIELD needs the date too. Give that as DATETIME_FIELD.")
     else:
-        time, clock = np.zeros(len(table)), Clock(dated=False, unit=None, known=False)
+        times = Times(np.zeros(len(table)), Clock(dated=False, unit=None, known=False))
 
     values = {key: read_numbers(columns[key]) for key in numbers if key in columns}
     if needed and needed in values:
@@ -87,23 +103,15 @@ def read_points(
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], time[usable], group_codes(groups, len(table))[usable])
-    job.log(f"Read {len(points):,} points{_spell_period(points.time, clock)}.")
+    points = Points(coords[usable], times.instants[usable], group_codes(groups, len(table))[usable])
+    job.log(
+        f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{spell_period(points.time, times.clock)}."
+    )
     time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
     # Only the group values are needed from here on.
     table.columns.clear()
-    return PointLayer(
-        table,
-        usable,
-        rows.faults,
-        points,
-        frame,
-        clock,
-        time_field,
-        groups,
-        values,
-        {key: columns[key] for key in others if key in columns},
-    )
+    kept = {key: columns[key] for key in others if key in columns}
+    return PointLayer(table, usable, rows.faults, points, frame, times, time_field, groups, values, kept)
 
 
 class _Sieve:
@@ -157,7 +165,7 @@ def _spell_place(table: Table, row: int, with_z: bool) -> str:
     return "none" if np.isnan(place[:2]).any() else f"({', '.join(f'{value:g}' for value in place)})"
 
 
-def _spell_period(time: Floats, clock: Clock) -> str:
+def spell_period(time: Floats, clock: Clock) -> str:
     if not (len(time) and clock.known):
         return ""
     first, last = (str(end).replace("T", " ")[:19] for end in clock.stamps(np.array([time.min(), time.max()])))
@@ -183,9 +191,14 @@ def group_codes(groups: list[Values], size: int) -> Ints:
     codes = np.zeros(size, int)
     for group in groups:
         keys = list(map(group_key, group.values))
-        number = {key: at for at, key in enumerate(sorted(set(keys), key=lambda key: (len(key) * key.isdigit(), key)))}
+        number = {key: at for at, key in enumerate(sorted(set(keys), key=natural_order))}
         codes = np.unique(codes * len(number) + np.array([number[key] for key in keys], int), return_inverse=True)[1]
     return codes
+
+
+def natural_order(key: str) -> tuple[int, str]:
+    """Sorts 9 before 10."""
+    return len(key) * key.isdigit(), key
 
 
 def group_key(value: Any) -> str:

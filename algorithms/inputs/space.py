@@ -46,19 +46,19 @@ class Globe:
     unit: str = "m"
 
     def to_ground(self, xy: Floats) -> Floats:
-        lonlat = _transformed(xy, self.to_lonlat, Qgis.TransformDirection.Forward) * self._degrees
+        lonlat = transformed(xy, self.to_lonlat, Qgis.TransformDirection.Forward) * self._degrees
         lonlat[~np.all(np.abs(lonlat) <= (360, 90), axis=1)] = np.nan
         return self.ellipsoid.to_geocentric(lonlat)
 
     def to_layer(self, coords: Floats) -> Floats:
         lonlat = self.ellipsoid.to_degrees(coords) / self._degrees
-        return _transformed(lonlat, self.to_lonlat, Qgis.TransformDirection.Reverse)
+        return transformed(lonlat, self.to_lonlat, Qgis.TransformDirection.Reverse)
 
     @property
     def wraps_at(self) -> float | None:
         """The width of the world, in degrees or a cylindrical projection that is cut at 180 degrees."""
         edges = np.array([[180 - 1e-9, 0], [1e-9 - 180, 0], [180 - 1e-9, 45]]) / self._degrees
-        east, west, north_east = _transformed(edges, self.to_lonlat, Qgis.TransformDirection.Reverse)[:, 0]
+        east, west, north_east = transformed(edges, self.to_lonlat, Qgis.TransformDirection.Reverse)[:, 0]
         return float(east - west) if east > 1 and np.allclose([-west, north_east], east) else None
 
     @property
@@ -102,9 +102,9 @@ def _true_to_scale(plane: Plane, globe: Globe, xy: Floats) -> bool:
     return bool(np.all(np.abs(metres - 1) < _MOST_SCALE_ERROR))
 
 
-def _transformed(xy: Floats, transform: QgsCoordinateTransform, direction: Qgis.TransformDirection) -> Floats:
+def transformed(xy: Floats, transform: QgsCoordinateTransform, direction: Qgis.TransformDirection) -> Floats:
     """In bulk, as the vertices of a line. One bad point fails its whole batch, which is then halved."""
-    if transform.isShortCircuited() or not len(xy):
+    if transform.isShortCircuited() or not transform.isValid() or not len(xy):
         return xy
     if len(xy) <= _POINTS_IN_A_BATCH:
         line = QgsLineString(*xy.T.tolist())
@@ -114,4 +114,4 @@ def _transformed(xy: Floats, transform: QgsCoordinateTransform, direction: Qgis.
         except QgsCsException:
             if len(xy) == 1:
                 return np.full((1, 2), np.nan)
-    return np.concatenate([_transformed(half, transform, direction) for half in np.array_split(xy, 2)])
+    return np.concatenate([transformed(half, transform, direction) for half in np.array_split(xy, 2)])

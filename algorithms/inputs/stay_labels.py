@@ -36,15 +36,15 @@ def true_labels(job: Job, layer: PointLayer) -> Ints:
         raise InputError("A DIARY needs its START_FIELD and its END_FIELD.")
     tracks = [group.field.name() for group in layer.groups]
     diary = read_table(open_source(job, "DIARY"), [*ends, *tracks], silent)
-    (start, clock), (end, _) = (read_times(job, diary.columns[name], None, silent) for name in ends)
-    if len(diary) and clock.dated != layer.clock.dated:
+    start, end = (read_times(job, diary.columns[name], None, silent) for name in ends)
+    if len(diary) and start.clock.dated != layer.clock.dated:
         raise InputError("Of the fixes and the diary, one has dates and the other plain numbers. Convert one of them.")
     firsts = np.unique(layer.points.group, return_index=True)[1]
     track_of = {_track(layer.groups, layer.usable[row]): layer.points.group[row] for row in firsts}
     track = np.array(
         [track_of.get(_track([diary.columns[name] for name in tracks], row), -1) for row in range(len(diary))], int
     )
-    labels = diary_labels(layer.points, track, start, end)
+    labels = diary_labels(layer.points, track, start.instants, end.instants)
     if unused := len(diary) - len(np.unique(labels[labels != NOISE])):
         job.warn(f"{unused:,} of the diary's {len(diary):,} stays hold no fix, or cannot be read, and are left out.")
     return labels

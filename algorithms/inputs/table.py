@@ -45,6 +45,8 @@ class Table:
     columns: dict[str, Values]
     # Whether the first field is a fid that rises from row to row. Only then does QGIS keep it as a primary key.
     fid_rises: bool
+    # Each row's geometry as WKB, if that was asked for.
+    shapes: list[bytes | None]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -80,7 +82,9 @@ def open_source(job: Job, parameter: str) -> QgsProcessingFeatureSource:
     return source
 
 
-def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: Progress) -> Table:
+def read_table(
+    source: QgsProcessingFeatureSource, names: list[str], progress: Progress, *, shapes: bool = False
+) -> Table:
     fields = source.fields()
     indices = {name: fields.lookupField(name) for name in names}
     for name, index in indices.items():
@@ -93,12 +97,15 @@ def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: P
     only_points = QgsWkbTypes.flatType(source.wkbType()) == Qgis.WkbType.Point
     expected = max(source.featureCount(), 1)
     ids, places = array("q"), array("d")
+    wkb: list[bytes | None] = []
     columns: list[tuple[int, list[Any]]] = [(index, []) for index in indices.values()]
     for row, feature in enumerate(source.getFeatures(request, _AS_THEY_ARE)):
         if row % _ROWS_IN_A_STEP == 0:
             progress(min(row / expected, 1))
         point = feature.geometry().vertexAt(0) if only_points else _point_on(feature.geometry())
         ids.append(feature.id())
+        if shapes:
+            wkb.append(_flat_wkb(feature.geometry()))
         places.extend((point.x(), point.y(), point.z()))
         for index, values in columns:
             value = feature.attribute(index)
@@ -106,7 +113,17 @@ def read_table(source: QgsProcessingFeatureSource, names: list[str], progress: P
     named = {name: Values(fields.at(index), values) for name, (index, values) in zip(indices, columns, strict=True)}
     fid_rises = has_fid and bool(np.all(np.diff(np.array(named["fid"].values, float), prepend=-1) > 0))
     xyz = np.array(places).reshape(-1, 3)
-    return Table(source, np.array(ids), xyz[:, :2], xyz[:, 2], named, fid_rises)
+    return Table(source, np.array(ids), xyz[:, :2], xyz[:, 2], named, fid_rises, wkb)
+
+
+def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
+    """Without curves, Z or M, which shapely may not read."""
+    if geometry.isEmpty():
+        return None
+    flat = geometry.constGet().segmentize()
+    flat.dropZValue()
+    flat.dropMValue()
+    return flat.asWkb().data()
 
 
 def _point_on(geometry: QgsGeometry) -> QgsPoint:

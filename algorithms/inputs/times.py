@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QTimeZone
 
 from ...core.types import Floats, InputError, Progress, silent
 from ..job import Job
@@ -30,8 +30,31 @@ class _Written:
     offset: Floats | float = 0.0
 
 
-def read_times(job: Job, column: Values, time_of_day: Values | None, progress: Progress) -> tuple[Floats, Clock]:
+@dataclass(frozen=True)
+class Times:
     """Seconds from 1970, or plain numbers, as the clock says. NaN where a row has no readable time."""
+
+    instants: Floats
+    clock: Clock
+    offset: Floats | float = 0.0
+
+    def local(self, job: Job) -> Floats:
+        """What a clock on the wall showed: in TIME_ZONE, or else as the times were written."""
+        name = job.text("TIME_ZONE")
+        if name is None or not self.clock.dated:
+            return self.instants + self.offset
+        zones = {bytes(zone).decode().lower(): zone for zone in QTimeZone.availableTimeZoneIds()}
+        if name.strip().lower() not in zones:
+            raise InputError(
+                f"TIME_ZONE is '{name}'. Give a name such as Europe/Berlin, or an offset such as UTC+08:00."
+            )
+        zone = QTimeZone(zones[name.strip().lower()])
+        hours, hour = np.unique(np.nan_to_num(self.instants) // 3600, return_inverse=True)
+        moments = (QDateTime.fromSecsSinceEpoch(int(3600 * each), Qt.TimeSpec.UTC) for each in hours)
+        return self.instants + np.array([zone.offsetFromUtc(moment) for moment in moments])[hour]
+
+
+def read_times(job: Job, column: Values, time_of_day: Values | None, progress: Progress) -> Times:
     name, kind = column.field.name(), column.field.type()
     if kind == QMetaType.Type.QTime:
         raise InputError(
@@ -54,7 +77,7 @@ def read_times(job: Job, column: Values, time_of_day: Values | None, progress: P
     # To the millisecond, as in a date-time field, so that every spelling of a time gives the same number.
     time = np.round((written.day + written.clock - written.offset) * 1000) / 1000
     time[(time < _YEAR_1) | (time >= _YEAR_10000)] = np.nan
-    return time, Clock(dates_only=not written.clock[~np.isnan(time)].any())
+    return Times(time, Clock(dates_only=not written.clock[~np.isnan(time)].any()), written.offset)
 
 
 def _split(value: QDateTime | QDate | None) -> tuple[float, float, float]:
@@ -78,7 +101,7 @@ def _holds_numbers(column: Values) -> bool:
     return 2 * sum(not np.isnan(as_number(text.replace(",", ""))) for text in sample) > len(sample)
 
 
-def _from_numbers(job: Job, name: str, numbers: Floats) -> _Written | tuple[Floats, Clock]:
+def _from_numbers(job: Job, name: str, numbers: Floats) -> _Written | Times:
     unit = job.text("TIME_UNIT")
     if unit is None and (packed := _packed_dates(numbers)):
         job.log(f"The numbers in '{name}' are read as dates, with the year first.")
@@ -86,9 +109,9 @@ def _from_numbers(job: Job, name: str, numbers: Floats) -> _Written | tuple[Floa
     unit = unit or _epoch_unit(name, numbers)
     if unit is None:
         job.log(f"The times in '{name}' are plain numbers. Set TIME_UNIT if they have a unit.")
-        return numbers, Clock(dated=False, unit=None)
+        return Times(numbers, Clock(dated=False, unit=None))
     if unit not in _EPOCH_UNITS:
-        return numbers * UNITS[unit], Clock(dated=False, unit=UNITS[unit])
+        return Times(numbers * UNITS[unit], Clock(dated=False, unit=UNITS[unit]))
     job.log(f"The numbers in '{name}' are read as {unit} since 1970.")
     days, clock = np.divmod(numbers * _EPOCH_UNITS[unit], DAY)
     return _Written(days * DAY, clock)

@@ -1,33 +1,68 @@
 """An outline for each cluster, in the layer's own CRS."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import shapely
-from qgis.core import QgsGeometry
+from qgis.core import Qgis, QgsWkbTypes
 
 from ...core.points import runs
 from ...core.types import NOISE, Floats, Ints
+from ..inputs.points import PointLayer
 
 # Points are thinned to a grid this many cells across, and the outline stands one cell clear of them.
 _CELLS = 40
-_CONCAVITY = 0.35
+_CONCAVITY, _MOST_DECIDING = 0.35, 3000
 
 
-def outlines(xy: Floats, labels: Ints, middles: Floats, wraps_at: float | None, metre: float) -> Iterator[QgsGeometry]:
-    """Valid multipolygons that hold their clusters' points. `metre` is about a metre in layer units."""
+def areas_of(layer: PointLayer, labels: Ints, middles: Floats, *, apart: bool) -> list[bytes]:
+    """Valid multipolygons that hold their clusters' points, as WKB. Those that must lie `apart` do not overlap."""
     rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels == NOISE) :]
-    for cluster, span in enumerate(runs(labels[rows])):
-        points = xy[rows[span]]
-        # Longitudes may run from -180 or from 0.
-        west = 0 if wraps_at and points[:, 0].max() > wraps_at / 2 else -(wraps_at or 0) / 2
-        if wraps_at:
-            points[:, 0] -= np.round((points[:, 0] - middles[cluster, 0]) / wraps_at) * wraps_at
-        area = _outline(points, metre)
-        geometry = QgsGeometry()
-        geometry.fromWkb(shapely.to_wkb(_cut_at_edge(area, west, wraps_at) if wraps_at else area))
-        geometry.convertToMultiType()
-        yield geometry
+    members = [layer.usable[rows[span]] for span in runs(labels[rows])]
+    if layer.table.shapes and QgsWkbTypes.geometryType(layer.table.source.wkbType()) == Qgis.GeometryType.Polygon:
+        shapes = [list({layer.table.shapes[row]: None for row in own.tolist()}) for own in members]
+        areas = [shapely.union_all(shapely.make_valid(shapely.from_wkb(own))) for own in shapes]
+    else:
+        metre, wraps_at = 1e-5 if layer.table.source.sourceCrs().isGeographic() else 1, layer.frame.wraps_at
+        points = [layer.table.xy[own] for own in members]
+        areas = [_area(own.copy(), middle, wraps_at, metre) for own, middle in zip(points, middles, strict=True)]
+        areas = _parted(areas, points) if areas and apart and not layer.groups else areas
+    return [shapely.to_wkb(_polygons_of(area)) for area in areas]
+
+
+def _area(points: Floats, middle: Floats, wraps_at: float | None, metre: float) -> shapely.Geometry:
+    if not wraps_at:
+        return _outline(points, metre)
+    # Longitudes may run from -180 or from 0.
+    west = 0 if points[:, 0].max() > wraps_at / 2 else -wraps_at / 2
+    points[:, 0] -= np.round((points[:, 0] - middle[0]) / wraps_at) * wraps_at
+    return _cut_at_edge(_outline(points, metre), west, wraps_at)
+
+
+def _parted(areas: list[shapely.Geometry], points: list[Floats]) -> list[shapely.Geometry]:
+    """Where two areas overlap, each keeps the ground that is nearer to its own points."""
+    for pair in shapely.STRtree(areas).query(areas, "intersects").T.tolist():
+        one, other = pair
+        if one >= other or not (shared := _polygons_of(shapely.intersection(areas[one], areas[other]))).area:
+            continue
+        own, theirs = (_nearest_to(shared, points[each]) for each in pair)
+        both = shapely.multipoints(np.vstack([own, theirs]))
+        cells = shapely.get_parts(shapely.voronoi_polygons(both, extend_to=shared))
+        mine = shapely.union_all(shapely.make_valid(cells[shapely.intersects(cells, shapely.multipoints(own))]))
+        areas[one] = _polygons_of(shapely.difference(areas[one], shapely.difference(areas[other], _polygons_of(mine))))
+        areas[other] = _polygons_of(shapely.difference(areas[other], areas[one]))
+    return areas
+
+
+def _nearest_to(shape: shapely.Geometry, points: Floats) -> Floats:
+    points = np.unique(points, axis=0)
+    low, high = np.reshape(shape.bounds, (2, 2))
+    outside = np.linalg.norm(points - np.clip(points, low, high), axis=1)
+    near = points[outside <= outside.min() + np.linalg.norm(high - low) / 4]
+    return near[:: len(near) // _MOST_DECIDING + 1]
+
+
+def _polygons_of(shape: shapely.Geometry) -> shapely.Geometry:
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return shapely.MultiPolygon(list(parts[shapely.area(parts) > 0]))
 
 
 def _outline(points: Floats, metre: float) -> shapely.Geometry:
@@ -48,5 +83,4 @@ def _cut_at_edge(area: shapely.Geometry, west: float, width: float) -> shapely.G
         return area
     world = shapely.box(west, 2 * bottom - top, west + width, 2 * top - bottom)
     copies = [shapely.transform(area, lambda xy, turns=turns: np.add(xy, [turns * width, 0])) for turns in (-1, 0, 1)]
-    parts = shapely.get_parts(shapely.intersection(shapely.union_all(copies), world))
-    return shapely.multipolygons(parts[shapely.area(parts) > 0])
+    return _polygons_of(shapely.intersection(shapely.union_all(copies), world))

@@ -10,13 +10,14 @@ from qgis.core import Qgis
 
 from ...core.summary import Peaks, Summary, find_peaks, summarise
 from ...core.types import NOISE, Bools, Floats, Ints
+from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job
-from .areas import outlines
+from .areas import areas_of
 from .charts.figure import Chart
 from .charts.overview import space_and_time
 from .colours import colour_clusters
-from .columns import Column, cluster_ids, point_geometries
+from .columns import Column, cluster_ids, point_geometries, wkb_geometries
 from .report import render_report
 from .settings import state_settings
 from .styles import Legend, Words, style_clusters, style_rows
@@ -30,6 +31,8 @@ class Kind:
     words: Words = Words()
     charts: Callable[[PointLayer, Ints, Summary, list[str]], list[Chart]] = space_and_time
     style: Style | None = None
+    # Whether clusters share out the map, so that their areas must not overlap.
+    are_regions: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Clustering:
     `roles` marks the points that are more than a member. `settings` are the values used, by their parameters'
     names in lower case. `charts` makes the method's own charts from the clusters' colours. `columns` and `middles`
     have a value for each cluster. `strays` are members that play no part in their cluster's radius and area.
+    `clock` is for settings that are durations, if the layer has no times of its own.
     """
 
     labels: Ints
@@ -50,6 +54,7 @@ class Clustering:
     columns: Sequence[Column] = ()
     middles: Floats | None = None
     strays: Bools | None = None
+    clock: Clock | None = None
     kind: Kind = Kind()
 
 
@@ -58,7 +63,7 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     count, noise = len(summary.size), int(np.count_nonzero(found.labels == NOISE))
     for notice in found.notices:
         job.warn(notice)
-    settings = state_settings(job, layer, found.settings, count)
+    settings = state_settings(job, layer, found.settings, count, found.clock or layer.clock)
     job.log(f"Found {count:,} {words.cluster}s. {noise:,} of {len(layer.points):,} {words.points} are {words.noise}.")
     strength = layer.numbers.get("PEAK_FIELD")
     peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
@@ -76,9 +81,8 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
         points = point_geometries(middles)
         writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.95, 0.96))
     if writer.wants("AREAS"):
-        metre = 1e-5 if crs.isGeographic() else 1
         inside = found.labels if found.strays is None else np.where(found.strays, NOISE, found.labels)
-        areas = outlines(layer.table.xy[layer.usable], inside, middles, layer.frame.wraps_at, metre)
+        areas = wkb_geometries(areas_of(layer, inside, middles, apart=found.kind.are_regions))
         writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
     if writer.wants("REPORT"):
         figures = []

@@ -29,6 +29,9 @@ _HEADINGS = {
     "NUM_AFTER": "After",
     "STAY_ORDER": "Turn",
     "PLACE_ID": "Place",
+    "NUM_SITES": "Sites",
+    "MEAN": "Mean",
+    "STD_DEV": "Standard deviation",
 }
 
 
@@ -94,4 +97,4 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
         return layer.clock.spell(round_duration(value))
     if column.name == "RADIUS" and layer.frame.unit == "m":
         return f"{value / 1000:,.1f} km" if value >= 1000 else f"{value:.3g} m"
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.8g}"
+    return f"{value if isinstance(value, int) or column.name == 'PEAK_VALUE' else float(f'{value:.4g}'):,.10g}"

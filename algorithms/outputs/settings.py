@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..inputs.clock import DAY
+from ..inputs.clock import DAY, Clock
 from ..inputs.points import PointLayer
 from ..job import Job
 
-_DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP"), ("DISTANCE",)
+_DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP", "TIME_BANDWIDTH"), ("DISTANCE", "SIGMA")
 
 
 @dataclass(frozen=True)
@@ -21,18 +21,18 @@ class Setting:
     automatic: bool
 
 
-def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: int) -> list[Setting]:
+def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: int, clock: Clock) -> list[Setting]:
     """Log the values that were used, which are keyed by their parameters' names in lower case."""
     values = {name.upper(): value for name, value in used.items() if job.tool.parameterDefinition(name.upper())}
     if job.tool.parameterDefinition("CLUSTER_COUNT") and values.get("CLUSTER_COUNT") is None:
         # The count is for each group, so only an ungrouped run has one to hand back.
         values["CLUSTER_COUNT"] = job.integer("CLUSTER_COUNT") if layer.groups else clusters
-    if layer.clock.dates_only and (values.get("WINDOW") or DAY) < DAY:
+    if clock.dates_only and (values.get("WINDOW") or DAY) < DAY:
         job.warn(
             "The time window is under a day, but the times are dates alone. "
             "If another field has the time of day, give it as TIME_OF_DAY_FIELD."
         )
-    settings = [_setting(job, layer, name, value) for name, value in values.items()]
+    settings = [_setting(job, layer, clock, name, value) for name, value in values.items()]
     for setting in settings:
         if setting.value is not None:
             how = "chosen automatically" if setting.automatic else "as given"
@@ -40,10 +40,10 @@ def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: 
     return settings
 
 
-def _setting(job: Job, layer: PointLayer, name: str, value: Any) -> Setting:
-    text = "" if value is None else f"{value:.12g}"
+def _setting(job: Job, layer: PointLayer, clock: Clock, name: str, value: Any) -> Setting:
+    text = "" if value is None else value if isinstance(value, str) else f"{value:.12g}"
     if value is not None and name in _DURATIONS:
-        value = text = layer.clock.spell(value)
+        value = text = clock.spell(value)
     elif name in _DISTANCES:
         text += f" {layer.frame.unit}"
     label = job.tool.parameterDefinition(name).description().partition(" (")[0]

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import shapely
 from qgis.core import Qgis
 
 from ...core.rounding import round_number
@@ -16,7 +15,8 @@ from ..job import Job
 from .charts.peaks import density_peaks
 from .charts.stays import stay_charts
 from .clustering import Clustering, Kind, group_columns, write_clustering
-from .columns import Column, wkb_geometries
+from .columns import Column
+from .lines import lines_through
 from .styles import Words, style_lines, style_stays
 from .writer import Writer
 
@@ -71,11 +71,6 @@ def _write_trips(job: Job, writer: Writer, layer: PointLayer, stays: Stays) -> N
         Column("LENGTH", trips.length),
         *group_columns(layer, trips.first),
     ]
-    xy = layer.table.xy[layer.usable[trips.rows]]
-    if world := layer.frame.wraps_at:
-        # A trip across the antimeridian runs on past it, not back around the world.
-        turns = np.cumsum(np.round(np.diff(xy[:, 0], prepend=xy[:1, 0]) / world))
-        xy[:, 0] -= world * (turns - turns[np.searchsorted(trips.trip, trips.trip)])
-    lines = wkb_geometries(shapely.to_wkb(shapely.linestrings(xy, indices=trips.trip)) if len(xy) else [])
+    lines = lines_through(layer, trips.rows, trips.trip)
     style, crs = partial(style_lines, dated=clock.dated), layer.table.source.sourceCrs()
     writer.create("TRIPS", lines, Qgis.WkbType.LineString, crs, columns, style, job.progress(0.99, 1))

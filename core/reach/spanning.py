@@ -6,17 +6,18 @@ from ..graphs import components
 from ..types import Floats, Ints, Progress, part_of, silent
 from .boxes import BoxTree
 
-Links = tuple[Ints, Ints, Floats]
+# The two ends of each link, and its length.
+Measured = tuple[Ints, Ints, Floats]
 
 
 def spanning_links(
-    tree: BoxTree, part: Ints, floor: Floats, known: Links, limit: float = np.inf, progress: Progress = silent
-) -> Links:
+    tree: BoxTree, part: Ints, floor: Floats, known: Measured, limit: float = np.inf, progress: Progress = silent
+) -> Measured:
     """Join the parts by links under `limit`. A link is as long as its squared distance, or the `floor` of an end.
 
     `known` links spare most of the search. Where links tie, the result may hold more than a forest needs.
     """
-    chosen: list[Links] = []
+    chosen: list[Measured] = []
     # No link from a point to another part is shorter than this, and joining parts keeps that true.
     at_least = floor.copy()
     while True:
@@ -41,12 +42,12 @@ def spanning_links(
         part = components(len(bound), part[one[best]], part[other[best]])[part]
 
 
-def _between_parts(links: Links, part: Ints) -> Links:
+def _between_parts(links: Measured, part: Ints) -> Measured:
     one, other, length = links
     between = np.flatnonzero(part[one] != part[other])
     return one[between], other[between], length[between]
 
 
-def _joined(links: list[Links]) -> Links:
+def _joined(links: list[Measured]) -> Measured:
     one, other, length = map(np.concatenate, zip(*links, strict=True))
     return one, other, length

@@ -9,7 +9,6 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from spacetime_clustering.algorithms.outputs.areas import outlines
 from spacetime_clustering.tests.support.layers import burst_layer, bursts, column, make_layer, run, save, utc
 
 XY, SECONDS, TRUTH = bursts()
@@ -105,6 +104,7 @@ def test_a_layer_for_the_project_arrives_styled_and_timed(tmp_path, project, nam
     ids=["one", "repeated", "two", "collinear", "many"],
 )
 def test_an_area_is_valid_and_holds_its_points(points):
-    (area,) = outlines(np.array(points, float), np.zeros(len(points), int), np.zeros((1, 2)), None, 1)
+    found = run("stdbscan", make_layer(points), DATETIME_FIELD=None, DISTANCE=1e6, MIN_SIZE=1, AREAS="memory:")
+    (area,) = (row.geometry() for row in found.layer("AREAS").getFeatures())
     assert area.isGeosValid()
     assert all(area.contains(row.geometry()) for row in make_layer(points).getFeatures())

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from spacetime_clustering.core.globe import Ellipsoid
+from spacetime_clustering.core.graphs import as_matrix, tidy
 from spacetime_clustering.core.points import Points
+from spacetime_clustering.core.series.readings import Readings
+from spacetime_clustering.core.simulate.sensors import traffic
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
@@ -72,3 +75,42 @@ def california():
     """The events and their magnitudes."""
     table = pd.read_csv(DATA / "events/scedc_2010.csv.gz")
     return Points.of(on_globe(table.lon, table.lat), seconds(table.time)), table.mag.to_numpy()
+
+
+def sensor_grids():
+    """For each grid: its sites' places, their series and their true regions."""
+    tables = [pd.read_csv(file) for file in sorted((DATA / "simulated/grids").iterdir())]
+    return [(table[["x", "y"]].to_numpy(), table.iloc[:, 4:].to_numpy(), table.label.to_numpy()) for table in tables]
+
+
+def los_loop():
+    """The links between the sensors, and their speeds."""
+    matrix = pd.read_csv(DATA / "sensors/los_loop/los_adj.csv", header=None).to_numpy()
+    return tidy(len(matrix), *matrix.nonzero()), pd.read_csv(DATA / "sensors/los_loop/los_speed.csv.gz").to_numpy().T
+
+
+def san_francisco():
+    """The links between junctions, the junction at which each road starts, and the junctions' true regions."""
+    roads, junctions = (pd.read_csv(DATA / f"sensors/san_francisco/{name}.csv") for name in ("links", "junctions"))
+    origin, end = roads.from_junction.to_numpy() - 1, roads.to_junction.to_numpy() - 1
+    return tidy(len(junctions), origin, end), origin, junctions.sort_values("junction").region.to_numpy() - 1
+
+
+def occupancy(seconds_averaged):
+    """San Francisco's readings, with a row for each road."""
+    roads = pd.read_csv(DATA / "sensors/san_francisco/links.csv").section_id.astype(str)
+    series = pd.read_csv(DATA / "sensors/san_francisco/occupancy_wide.csv.gz")[roads].to_numpy().T
+    return series.reshape(len(series), -1, seconds_averaged // 10).mean(axis=2)
+
+
+def pooled(origin, series):
+    """Each junction's readings: those of the roads that start there."""
+    times = series.shape[1]
+    return Readings.of(np.repeat(origin, times), np.tile(np.arange(times), len(origin)), series.ravel())
+
+
+def paper_simulation(seeds):
+    """The FDCA paper's simulation on its own network: the roads' series for each seed."""
+    links, origin, regions = san_francisco()
+    neighbours = as_matrix(len(regions), links)[origin][:, origin]
+    return [traffic(np.random.default_rng(seed), neighbours, regions[origin]) for seed in seeds]

@@ -34,3 +34,8 @@ def mainshock_shares(events, magnitude, labels):
     days = (events.time - events.time[shock]) / 86_400
     cluster = (labels == labels[shock]) & (labels >= 0)
     return cluster[(km <= 60) & (days >= 0) & (days <= 30)].mean(), ((days < -14) | (km > 150))[cluster].mean()
+
+
+def share_explained(rows, labels):
+    means = np.array([rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    return 1 - np.abs(rows - means[labels]).sum() / np.abs(rows - rows.mean(axis=0)).sum()

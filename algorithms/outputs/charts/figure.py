@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....core.types import NOISE, Floats, Ints
+from ...inputs.clock import Clock
 
 IN_A_SCATTER = 2000
 INK = "#56606b"
@@ -41,6 +42,23 @@ def short(values: Floats) -> list[float]:
 
 def cluster_names(labels: Ints) -> list[str]:
     return ["Noise" if label == NOISE else f"Cluster {label + 1}" for label in labels.tolist()]
+
+
+def stamps(clock: Clock, time: Floats) -> list[Any]:
+    """Times as plotly takes them."""
+    return (np.datetime_as_string(clock.stamps(time)) if clock.dated else clock.stamps(time)).tolist()
+
+
+def by_count(title: str, caption: str, counts: Ints, values: Floats, name: str, used: int) -> Chart:
+    """A score against the number of clusters."""
+    marker = {
+        "color": np.where(counts == used, "#d62728", INK).tolist(),
+        "size": np.where(counts == used, 11, 6).tolist(),
+    }
+    trace = scatter(
+        "", counts.astype(float), values, mode="lines+markers", marker=marker, line={"color": INK, "width": 1}
+    )
+    return Chart(title, f"{caption} Red is the count used.", [trace], {"xaxis": axis("Count"), "yaxis": axis(name)})
 
 
 def level_line(value: float, label: str) -> dict[str, Any]:

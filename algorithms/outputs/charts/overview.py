@@ -1,17 +1,15 @@
 """Clusters in space and in time."""
 
-from typing import Any
-
 import numpy as np
 
 from ....core.extent import main_range
 from ....core.globe import flatten
 from ....core.points import starts_run
 from ....core.summary import Summary
-from ....core.types import NOISE, Floats, Ints
+from ....core.types import NOISE, Ints
 from ...inputs.points import PointLayer
 from ..colours import NOISE_COLOUR
-from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, scatter
+from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, scatter, stamps
 
 _IN_THE_CUBE = 12_000
 _TIME_BINS, _NAMED_IN_THE_TIMELINE = 120, 12
@@ -35,11 +33,13 @@ def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         xy, unit = xy / 1000, "km"
     shade, traces = np.array([*colours, NOISE_COLOUR])[labels[rows]], []
     for colour in sorted(set(shade.tolist()), key=lambda colour: (colour != NOISE_COLOUR, colour)):
-        some, scale = shade == colour, 1 if layer.clock.known else 2
+        some, scale = shade == colour, 1 if layer.clock.known else 2 + 2 * (len(rows) < 500)
         marker = {"color": colour, "size": 2.2 * scale}
         marker |= {"size": 1.3 * scale, "opacity": 0.5} if colour == NOISE_COLOUR else {}
         trace = scatter("", *xy[some].T, marker=marker, text=cluster_names(labels[rows][some]), hoverinfo="text+z")
-        traces.append(trace | {"type": "scatter3d", "z": stamps(layer, time[some])} if layer.clock.known else trace)
+        traces.append(
+            trace | {"type": "scatter3d", "z": stamps(layer.clock, time[some])} if layer.clock.known else trace
+        )
     share = f" It shows {len(rows):,} of the {len(labels):,} points." if len(rows) < len(labels) else ""
     axes = {"xaxis": axis(f"East ({unit})"), "yaxis": axis(f"North ({unit})")}
     if not layer.clock.known:
@@ -61,7 +61,7 @@ def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
     low, high = main_range(time)
     clustered = time[labels != NOISE]
     edges = np.histogram_bin_edges([], _TIME_BINS, (clustered.min(initial=low), clustered.max(initial=high)))
-    middles = stamps(layer, (edges[:-1] + edges[1:]) / 2)
+    middles = stamps(layer.clock, (edges[:-1] + edges[1:]) / 2)
     named = np.sort(np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:_NAMED_IN_THE_TIMELINE])
     stacks = [
         ("Noise", NOISE_COLOUR, labels == NOISE),
@@ -78,14 +78,7 @@ def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         "barmode": "stack",
         "bargap": 0,
         "showlegend": True,
-        "legend": {"y": 0.9},
         "xaxis": axis(""),
         "yaxis": axis("Points"),
     }
     return Chart("Timeline", "Points over time. Click an entry in the legend to hide it.", traces, layout, True)
-
-
-def stamps(layer: PointLayer, time: Floats) -> list[Any]:
-    """Times as plotly takes them."""
-    shown = layer.clock.stamps(time)
-    return (np.datetime_as_string(shown) if layer.clock.dated else shown).tolist()

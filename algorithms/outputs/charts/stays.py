@@ -8,8 +8,7 @@ from ....core.spans import best_of_each
 from ....core.summary import Summary
 from ....core.types import Floats, Ints
 from ...inputs.points import PointLayer
-from .figure import INK, Chart, axis, evenly
-from .overview import stamps
+from .figure import INK, Chart, axis, evenly, stamps
 
 _TRACKS_SHOWN, _STAYS_SHOWN = 40, 4000
 _TICKS = [step * 10.0**power for power in range(-3, 7) for step in (1, 2, 5)]
@@ -38,7 +37,7 @@ def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
             base, length = ((begins - start[lanes]) / 3600).tolist(), (ends - begins) / 3600
         else:
             base, length = (
-                stamps(layer, begins),
+                stamps(layer.clock, begins),
                 layer.clock.lengths(ends - begins) * (1000 if layer.clock.dated else 1),
             )
         return {

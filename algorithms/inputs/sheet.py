@@ -1,0 +1,34 @@
+"""Tables whose header may hold numbers, such as years or sensor ids."""
+
+from dataclasses import replace
+
+from qgis.core import QgsFeatureRequest, QgsProcessingFeatureSource
+
+from ...core.types import Progress
+from .table import Table, read_table
+
+
+class Sheet:
+    """GDAL takes such a header for a row of data, and numbers the fields. This takes it for a header again."""
+
+    def __init__(self, source: QgsProcessingFeatureSource, *, has_header: bool = True) -> None:
+        self._source, fields = source, source.fields().names()
+        first = next(source.getFeatures(QgsFeatureRequest().setLimit(1)), None)
+        self.is_numbered = fields == [f"field_{at + 1}" for at in range(len(fields))]
+        self._skips_header = has_header and self.is_numbered and first is not None
+        self.names = (
+            [str(value).removesuffix(".0") for value in first.attributes()] if first and self._skips_header else fields
+        )
+        self._field_of = {name.lower(): field for name, field in zip(self.names, fields, strict=True)}
+
+    def has(self, name: str | None) -> bool:
+        return (name or "").lower() in self._field_of
+
+    def field_of(self, name: str) -> str:
+        return self._field_of.get(name.lower(), name)
+
+    def read(self, names: list[str], progress: Progress) -> Table:
+        table = read_table(self._source, list(map(self.field_of, names)), progress)
+        rows = slice(int(self._skips_header), None)
+        columns = {name: replace(own := table.columns[self.field_of(name)], values=own.values[rows]) for name in names}
+        return replace(table, ids=table.ids[rows], xy=table.xy[rows], z=table.z[rows], columns=columns)

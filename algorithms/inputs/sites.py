@@ -1,0 +1,85 @@
+"""Sites: the rows of a layer that share an id, and how other tables' ids join them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.points import first_alike, starts_run
+from ...core.types import Floats, InputError, Ints
+from ..job import Job
+from .points import PointLayer, group_key, read_points
+
+
+@dataclass(frozen=True)
+class Sites:
+    """In the order of their places. `of_point` is the site of each of the layer's points, and `first` stands for it."""
+
+    layer: PointLayer
+    of_point: Ints
+    first: Ints
+    ids: list[str]
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @property
+    def coords(self) -> Floats:
+        return self.layer.points.coords[self.first]
+
+    def find(self, ids: Sequence[Any]) -> Ints:
+        """The site with each id, or -1. An id spelt otherwise, as 7 for 007, serves if it can mean only one."""
+        exact, loose = self._lookups
+        keys = list(map(group_key, ids))
+        found = {key: exact.get(key, loose.get(_loosely(key), -1)) for key in set(keys)}
+        return np.array([found[key] for key in keys], int)
+
+    def join(self, job: Job, ids: Sequence[Any], what: str) -> Ints:
+        """As `find`, with a warning of the ids that match nothing."""
+        if "ID_FIELD" not in self.layer.others:
+            raise InputError(f"Give ID_FIELD, so that {what} can be joined to the sites.")
+        site = self.find(ids)
+        if unknown := sorted({group_key(ids[row]) for row in np.flatnonzero(site < 0).tolist()} - {""}):
+            if site.max() < 0:
+                raise InputError(
+                    f"No id in {what} matches a site: it has '{unknown[0]}', and the sites have "
+                    f"'{max(self.ids, default='')}' and the like. Check that both id fields are the right ones."
+                )
+            job.warn(f"{len(unknown):,} ids in {what} match no site, such as '{unknown[0]}'. They are left out.")
+        return site
+
+    @cached_property
+    def _lookups(self) -> tuple[dict[str, int], dict[str | Decimal, int]]:
+        exact = {key: site for site, key in enumerate(self.ids) if key}
+        uses = Counter(map(_loosely, exact))
+        return exact, {loose: site for key, site in exact.items() if uses[loose := _loosely(key)] == 1}
+
+
+def read_sites(job: Job, *, by_place: bool = False) -> Sites:
+    """With no ID_FIELD, each row is a site or, `by_place`, each place."""
+    layer = read_points(job, others=["ID_FIELD"], as_sites=True)
+    coords, ids = layer.points.coords, np.full(len(layer.points), "")
+    if column := layer.others.get("ID_FIELD"):
+        ids = np.array([group_key(column.values[row]) for row in layer.usable.tolist()], str)
+    names, named = np.unique(ids, return_inverse=True)
+    owner = np.where(ids != "", named, len(names) + (first_alike(coords) if by_place else np.arange(len(ids))))
+    order = np.lexsort((owner, *coords.T[::-1]))
+    grouped = order[np.argsort(owner[order], kind="stable")]
+    first = order[np.isin(order, grouped[starts_run(owner[grouped])])]
+    site = np.zeros(owner.max(initial=0) + 1, int)
+    site[owner[first]] = np.arange(len(first))
+    if moved := len(np.unique(owner[np.any(coords != coords[first[site[owner]]], axis=1)])):
+        job.warn(f"{moved:,} ids are on rows in different places. Each is one site, linked from one of those places.")
+    return Sites(layer, site[owner], first, ids[first].tolist())
+
+
+def _loosely(key: str) -> str | Decimal:
+    try:
+        number = Decimal(key.replace(",", "."))
+    except InvalidOperation:
+        return " ".join(key.casefold().split())
+    return number if number.is_finite() else key.casefold()

@@ -1,0 +1,98 @@
+"""The charts of regions of time series."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.fdca import Regions
+from ....core.fdca.bandwidths import Surface
+from ....core.fdca.counting import Criterion
+from ....core.rounding import round_duration
+from ....core.series.profiles import profiles_of
+from ....core.series.readings import Readings
+from ....core.types import Ints
+from ...inputs.clock import Clock
+from .figure import INK, Chart, axis, by_count, scatter, short, stamps
+
+_LINES, _SURFACES, _LEAVES = 12, 6, 60
+_CRITERIA = {
+    "drop": ("Gain over any later split", "The last count that stands far above the rest is chosen."),
+    "balance": ("Clustering balance", "The lowest is chosen."),
+    "gap": ("Gap statistic", "The first count that the next does not clearly beat is chosen."),
+}
+
+
+def fdca_charts(found: Regions, clock: Clock, colours: list[str]) -> list[Chart]:
+    lines, *surfaces = profile_charts(found.readings, found.labels, clock, colours)
+    validation = [_validation(found.surface, clock)] if found.surface else []
+    return [lines, *surfaces, _dendrogram(found, colours), _criterion(found.criterion, len(colours)), *validation]
+
+
+def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list[str]) -> list[Chart]:
+    """The regions' means over time, then each one's density."""
+    profiles = profiles_of(readings, labels, min(len(colours), _LINES))
+    in_hours = clock.unit is not None and (readings.period or not clock.dated)
+    times = short(profiles.times / 3600) if in_hours and clock.unit == 1 else stamps(clock, profiles.times)
+    when = axis("Hours" if in_hours and clock.unit == 1 else "" if clock.dated else "Time")
+    lines = [
+        {"type": "scatter", "mode": "lines", "name": f"Region {region + 1}", "x": times, "y": short(means)}
+        | {"line": {"color": colours[region]}}
+        for region, means in enumerate(profiles.means)
+    ]
+    caption = "As they were compared: in standard deviations, if a trend was removed or shapes were asked for."
+    charts = [Chart("Mean readings", caption, lines, {"xaxis": when, "yaxis": axis("Value"), "showlegend": True}, True)]
+    scene = {
+        "xaxis": axis("Value"),
+        "yaxis": when,
+        "zaxis": axis("Density"),
+        "aspectratio": {"x": 1, "y": 1.3, "z": 0.55},
+    }
+    layout = {"scene": scene | {"camera": {"eye": {"x": 1.1, "y": -1.5, "z": 0.9}, "center": {"z": -0.2}}}}
+    for region, density in enumerate(profiles.density[:_SURFACES]):
+        surface: dict[str, Any] = {
+            "type": "surface",
+            "x": short(profiles.values),
+            "y": times,
+            "z": list(map(short, density)),
+        }
+        surface |= {"colorscale": [[0, "#f2f4f6"], [1, colours[region]]], "showscale": False}
+        caption = "The density of its readings over time. Drag to turn it."
+        charts.append(Chart(f"Region {region + 1}", caption, [surface], layout | {"margin": dict.fromkeys("lrtb", 0)}))
+    return charts
+
+
+def _dendrogram(found: Regions, colours: list[str]) -> Chart:
+    tree = found.tree()
+    piece = tree.cut(max(min(_LEAVES, tree.sites), tree.parts))
+    merges = slice(tree.sites - piece.max() - 1, None)
+    steps = list(
+        zip(piece[tree.one[merges]].tolist(), piece[tree.other[merges]].tolist(), tree.cost[merges], strict=True)
+    )
+    leaves = {one: [one] for step in steps for one in step[:2]}
+    for one, other, _ in steps:
+        leaves[one] += leaves.pop(other)
+    top = {leaf: (float(at), 0.0) for at, leaf in enumerate(leaf for some in leaves.values() for leaf in some)}
+    # A piece's colour is that of most of its sites.
+    colour = {leaf: colours[np.bincount(found.labels[piece == leaf]).argmax()] for leaf in top}
+    traces: list[dict[str, Any]] = []
+    for one, other, cost in steps:
+        (left, low), (right, high) = top[one], top[other]
+        top[one] = (left + right) / 2, (height := max(float(cost) ** 0.5, low, high))
+        colour[one] = colour[one] if colour[one] == colour[other] else INK
+        corners = np.array([[left, left, right, right], [low, height, height, high]])
+        traces.append(scatter("", *corners, mode="lines", line={"color": colour[one], "width": 1.5}, hoverinfo="skip"))
+    layout = {"xaxis": axis("", visible=False), "yaxis": axis("Root of the merge's cost")}
+    return Chart("Dendrogram", "The last merges. A long stem is a distinct region.", traces, layout, True)
+
+
+def _criterion(criterion: Criterion, used: int) -> Chart:
+    name, rule = _CRITERIA[criterion.name]
+    return by_count("Number of regions", rule, criterion.counts, criterion.values, name, used)
+
+
+def _validation(surface: Surface, clock: Clock) -> Chart:
+    in_time = [clock.spell(round_duration(each)) for each in surface.time_bandwidths]
+    trace: dict[str, Any] = {"type": "heatmap", "x": [f"{each:.2g}" for each in surface.value_bandwidths], "y": in_time}
+    trace |= {"z": list(map(short, surface.errors)), "colorscale": "Viridis"}
+    layout = {"xaxis": axis("Value bandwidth", type="category"), "yaxis": axis("Time bandwidth", type="category")}
+    return Chart("Cross-validation", "The error of the estimated densities. The darkest is chosen.", [trace], layout)

@@ -1,0 +1,80 @@
+"""Links between sites, from their places or from a graph that they lie on."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import Delaunay
+
+from .globe import flatten
+from .graphs import Links, as_matrix, components, tidy
+from .neighbours import nearest, tree_of
+from .types import Floats, InputError, Ints
+
+MOST_LINKS = 20_000_000
+_MOST_ALL_LINKED = 12
+
+
+def triangulated(coords: Floats) -> Links:
+    """Delaunay's links, less those whose ends have a third site between them (the Gabriel graph). It is connected."""
+    if len(coords) < 2:
+        return np.zeros((2, 0), int)
+    places, first, place = np.unique(flatten(coords), axis=0, return_index=True, return_inverse=True)
+    places -= places.mean(axis=0)
+    # Three far corners make a triangulation even of two sites, or of sites in a line.
+    points = np.vstack([places, (np.abs(places).max() or 1) * 10 * np.array([[-1, -1], [1, -1], [0, 1]])])
+    mesh = Delaunay(points)
+    apex, one, other = np.hstack([np.roll(mesh.simplices.T, turn, axis=0) for turn in range(3)])
+    to_one, to_other = points[one] - points[apex], points[other] - points[apex]
+    lengths = np.linalg.norm(to_one, axis=1) * np.linalg.norm(to_other, axis=1)
+    is_spanned = np.sum(to_one * to_other, axis=1) <= 0.02 * lengths
+    # A sliver has two angles that are nearly right, and must keep one of those sides.
+    is_spanned &= np.sum((to_one - to_other) ** 2, axis=1) > np.maximum(
+        (to_one**2).sum(axis=1), (to_other**2).sum(axis=1)
+    )
+    keys = np.minimum(one, other).astype(np.int64) * len(points) + np.maximum(one, other)
+    links = np.hstack([np.divmod(np.setdiff1d(keys, keys[is_spanned]), len(points)), mesh.coplanar[:, [0, 2]].T])
+    links = links[:, links.max(axis=0) < len(places)]
+    return _of_sites(links, first, place.ravel())
+
+
+def through(size: int, links: Links, lengths: Floats, nodes: Ints) -> Links:
+    """Links between sites at these `nodes` of a graph, where a path joins them with no site between.
+
+    Where few nodes have a site, that would link all to all. There, sites are linked if the nodes nearest to them meet.
+    """
+    held, first, place = np.unique(nodes, return_index=True, return_inverse=True)
+    site = np.full(size, -1)
+    site[held] = np.arange(len(held))
+    free = np.all(site[links] < 0, axis=0)
+    stretch = components(size, *links[:, free])
+    inner, outer = (ends := np.hstack([links, links[::-1]]))[:, (site[ends[0]] < 0) & (site[ends[1]] >= 0)]
+    touching = csr_array((np.ones(len(inner)), (stretch[inner], site[outer])), (size, len(held)))
+    small = touching[np.flatnonzero(np.diff(touching.indptr) <= _MOST_ALL_LINKED)]
+    graph = csr_array((lengths + 1e-9, links.astype(np.int32)), (size, size))
+    owner = dijkstra(graph, directed=False, indices=held, min_only=True, return_predecessors=True)[2][links]
+    meeting = site[owner[:, np.all(owner >= 0, axis=0)]]
+    return _of_sites(tidy(len(held), *np.hstack([meeting, (small.T @ small).nonzero()])), first, place)
+
+
+def _of_sites(links: Links, first: Ints, place: Ints) -> Links:
+    """From links between places. A site is linked to the first site of its own place, and of each beside it."""
+    site, beside = as_matrix(len(first), links)[place].nonzero()
+    return tidy(len(place), np.append(site, np.arange(len(place))), first[np.append(beside, place)])
+
+
+def nearest_sites(coords: Floats, count: int) -> Links:
+    """Each site's links to its `count` nearest."""
+    _check_size(len(coords) * (count := min(count + 1, len(coords))), "NEIGHBOURS")
+    others = nearest(tree_of(coords), coords, max(count, 1))[1]
+    return tidy(len(coords), np.repeat(np.arange(len(coords)), count), others.ravel())
+
+
+def within_distance(coords: Floats, distance: float) -> Links:
+    tree = tree_of(coords)
+    _check_size(tree.count_neighbors(tree, distance) // 2, "DISTANCE")
+    return tidy(len(coords), *tree.query_pairs(distance, output_type="ndarray").T)
+
+
+def _check_size(links: int, parameter: str) -> None:
+    if links > MOST_LINKS:
+        raise InputError(f"That would be about {links:,} links, and the limit is {MOST_LINKS:,}. Lower {parameter}.")

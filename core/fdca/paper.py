@@ -1,0 +1,64 @@
+"""The merging of FDCA as published."""
+
+from heapq import heapify, heappop, heappush
+
+import numpy as np
+
+from ..graphs import Links, sums_by
+from ..neighbours import batches
+from ..types import Floats, Ints, Progress
+from .tree import Tree
+
+
+def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) -> Tree:
+    """Merge the adjacent regions with the least area between their mean curves. Any under `min_sites` go first."""
+    means, size = rows.copy(), [1] * len(rows)
+    around: list[set[int]] = [set() for _ in rows]
+    for one, other in links.T.tolist():
+        around[one].add(other)
+        around[other].add(one)
+
+    def entries(site: int, others: list[int]) -> list[tuple[bool, float, int, int, int]]:
+        areas = np.abs(means[others] - means[site]).sum(axis=1, dtype=float).tolist()
+        return [
+            (
+                min(size[site], size[other]) >= min_sites,
+                area,
+                min(site, other),
+                max(site, other),
+                size[site] + size[other],
+            )
+            for area, other in zip(areas, others, strict=True)
+        ]
+
+    waiting = [
+        entry for site, others in enumerate(around) for entry in entries(site, [each for each in others if each > site])
+    ]
+    heapify(waiting)
+    merges = []
+    while waiting:
+        _, area, one, other, total = heappop(waiting)
+        if other not in around[one] or size[one] + size[other] != total:
+            continue
+        merges.append((one, other, area))
+        progress(len(merges) / len(rows))
+        means[one] += (means[other] - means[one]) * (size[other] / total)
+        size[one] = total
+        for site in around[other]:
+            around[site] ^= {other} | {one} - around[site]
+        around[one], around[other] = (around[one] | around[other]) - {one, other}, set()
+        for entry in entries(one, list(around[one])):
+            heappush(waiting, entry)
+    ones, others, areas = np.array(merges).reshape(-1, 3).T
+    return Tree(len(rows), ones.astype(int), others.astype(int), areas)
+
+
+def region_means(rows: Floats, labels: Ints) -> Floats:
+    size = np.bincount(labels)
+    return sums_by(labels, rows, len(size)) / size[:, None].astype(rows.dtype)
+
+
+def area_within(rows: Floats, labels: Ints) -> float:
+    """The summed area between each site's curve and its region's."""
+    means = region_means(rows, labels)
+    return sum(float(np.abs(rows[some] - means[labels[some]]).sum()) for some in batches(len(rows), 8 * rows.shape[1]))

@@ -1,0 +1,1 @@
+"""Readings at sites, and the ways to put them on one clock."""

@@ -1,0 +1,114 @@
+"""The readings of all sites, in one long list."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..extent import main_range
+from ..types import Floats, InputError, Ints
+
+_SAMPLE, _MOST_STEPS = 20_000, 2000
+# A trend swamps the sites' differences once it is this many times their widest spread.
+_SWAMPING = 4.0
+
+
+@dataclass(frozen=True)
+class Readings:
+    """By site, time and value. Site i has the rows from `starts[i]` to `starts[i + 1]`, and at least one."""
+
+    starts: Ints
+    time: Floats
+    value: Floats
+    # Times repeat after this long.
+    period: float | None = None
+
+    @classmethod
+    def of(cls, site: ArrayLike, time: ArrayLike, value: ArrayLike) -> "Readings":
+        """From a row for each reading, in any order. Sites are numbered from 0, and NaN is a gap."""
+        sites, times, values = np.asarray(site, int), np.asarray(time, float), np.asarray(value, float)
+        rows = np.flatnonzero(np.isfinite(times) & np.isfinite(values))
+        rows = rows[np.lexsort((values[rows], times[rows], sites[rows]))]
+        return cls._checked(np.bincount(sites[rows], minlength=sites.max(initial=-1) + 1), times[rows], values[rows])
+
+    @classmethod
+    def of_series(cls, series: ArrayLike, time: ArrayLike | None = None) -> "Readings":
+        """From a row for each site and a column for each time. NaN is a gap."""
+        values = np.asarray(series, float)
+        times = np.arange(float(values.shape[1])) if time is None else np.asarray(time, float)
+        if not np.all(np.diff(times) > 0):
+            return cls.of(np.repeat(np.arange(len(values)), len(times)), np.tile(times, len(values)), values.ravel())
+        known = np.isfinite(values)
+        return cls._checked(known.sum(axis=1), np.broadcast_to(times, values.shape)[known], values[known])
+
+    @classmethod
+    def _checked(cls, counts: Ints, time: Floats, value: Floats) -> "Readings":
+        if not counts.all():
+            raise InputError(f"Site {counts.argmin()} has no readings. Leave out the sites that have none.")
+        return cls(np.append(0, np.cumsum(counts)), time, value)
+
+    @property
+    def sites(self) -> int:
+        return len(self.starts) - 1
+
+    def site(self) -> Ints:
+        return np.repeat(np.arange(self.sites), np.diff(self.starts))
+
+    @cached_property
+    def sample(self) -> Ints:
+        """Rows spread evenly, by steps that fall in with no cycle in the data."""
+        size = len(self.time)
+        return (
+            np.arange(size)
+            if size <= _SAMPLE
+            else np.sort(np.arange(_SAMPLE) * 0.6180339887498949 % 1 * size).astype(int)
+        )
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual time from one of a site's readings to its next."""
+        steps = self.time.take(self.sample + 1, mode="clip") - self.time[self.sample]
+        return float(np.median(steps[steps > 0])) if np.any(steps > 0) else 1.0
+
+    @cached_property
+    def span(self) -> float:
+        """The length of the record, without stray dates."""
+        return float(np.ptp(main_range(self.time[self.sample])))
+
+    def moments_by(self, labels: Ints) -> tuple[Floats, Floats]:
+        """The mean and the standard deviation of the readings of the sites with each label."""
+        return _moments(self.value, np.repeat(labels, np.diff(self.starts)))[:2]
+
+    def folded(self, period: float) -> "Readings":
+        """With each time counted from the start of its period, such as its day."""
+        return replace(Readings.of(self.site(), self.time % period, self.value), period=period)
+
+    def as_shapes(self) -> "Readings":
+        """With each site's readings in standard deviations from its own mean."""
+        return replace(self, value=_standardised(self.value, self.site()))
+
+    def detrended(self) -> "Readings":
+        """With the readings in standard deviations from the mean of all sites at their time."""
+        return replace(self, value=_standardised(self.value, self._steps(self.time, _MOST_STEPS)))
+
+    def is_swamped_by_trend(self) -> bool:
+        step, value = self._steps(self.time[self.sample], 40), self.value[self.sample]
+        mean, spread, count = _moments(value, step)
+        enough = count >= 4
+        return bool(self.sites > 3 and enough.any() and np.ptp(mean[enough]) > _SWAMPING * spread[enough].max() > 0)
+
+    def _steps(self, time: Floats, most: int) -> Ints:
+        low = main_range(self.time[self.sample])[0]
+        return np.clip(np.round((time - low) / max(self.interval, self.span / most)), 0, most).astype(int)
+
+
+def _moments(value: Floats, owner: Ints) -> tuple[Floats, Floats, Ints]:
+    count = np.bincount(owner)
+    mean = np.bincount(owner, value) / np.maximum(count, 1)
+    return mean, np.sqrt(np.bincount(owner, np.square(value - mean[owner])) / np.maximum(count, 1)), count
+
+
+def _standardised(value: Floats, owner: Ints) -> Floats:
+    mean, spread, _ = _moments(value, owner)
+    return (value - mean[owner]) / np.where(spread > 1e-9 * np.abs(mean), spread, np.inf)[owner]
