@@ -11,11 +11,28 @@ from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
 from .networks.adjacency import Adjacency
 from .networks.fdca import Fdca
+from .regions.hrmksc import HrmKsc
+from .regions.kmedoids import KMedoids
+from .regions.njw import Njw
 from .tracks.stagnes import StAgnes
 from .tracks.staypoints import StayPoints
 from .tracks.stcfsfdp import StCfsfdp
 
-TOOLS = (StDpcRdmd, StDbscan, StOptics, StCfsfdp, StayPoints, StAgnes, Fdca, Adjacency, ScoreStays, Simulate)
+TOOLS = (
+    StDpcRdmd,
+    StDbscan,
+    StOptics,
+    StCfsfdp,
+    StayPoints,
+    StAgnes,
+    HrmKsc,
+    Njw,
+    KMedoids,
+    Fdca,
+    Adjacency,
+    ScoreStays,
+    Simulate,
+)
 
 
 class Provider(QgsProcessingProvider):

@@ -12,6 +12,7 @@ KINDS = {
     "events": (5000, 12),
     "indoor tracks": (5000, 8),
     "outdoor tracks": (5000, 8),
+    "city": (5000, 6),
     "traffic sensors": (196, 3),
     "sensors with one mean": (196, 4),
 }
@@ -54,6 +55,7 @@ class Simulate(Tool):
         ]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.simulate.city import simulate_city
         from ...core.simulate.events import simulate_events
         from ...core.simulate.sensors import simulate_sensors
         from ...core.simulate.tracks import simulate_tracks
@@ -79,6 +81,9 @@ class Simulate(Tool):
                 rng=seed,
             )
             write_sample(job, writer, events.xy, events.time, events.labels, magnitude=events.magnitude)
+        elif kind == "city":
+            city = simulate_city(size=size, regions=count, scattered=job.number("NOISE_SHARE") or 0, rng=seed)
+            write_sample(job, writer, city.xy, city.time, city.labels, duration=city.duration, visitor=city.visitor + 1)
         elif "sensors" in kind:
             grid = simulate_sensors(same_mean=kind != "traffic sensors", sites=size, regions=count, rng=seed)
             write_sensors(job, writer, grid)

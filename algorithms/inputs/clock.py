@@ -68,3 +68,6 @@ class Clock:
     def lengths(self, duration: Floats) -> Floats:
         """Durations as they are written: seconds, or numbers in the field's own unit."""
         return duration if self.dated else duration / (self.unit or 1)
+
+
+NO_CLOCK = Clock(dated=False, unit=None, known=False)

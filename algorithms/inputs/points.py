@@ -11,7 +11,7 @@ from qgis.core import Qgis, QgsProcessingFeatureSource, QgsUnitTypes, QgsWkbType
 from ...core.points import Points
 from ...core.types import Bools, Floats, InputError, Ints
 from ..job import Job
-from .clock import Clock
+from .clock import NO_CLOCK, Clock
 from .numbers import read_numbers
 from .space import Frame, frame_for
 from .table import Table, Values, open_source, read_table
@@ -92,7 +92,7 @@ def read_points(
     elif timing:
         raise InputError("TIME_OF_DAY_FIELD needs the date too. Give that as DATETIME_FIELD.")
     else:
-        times = Times(np.zeros(len(table)), Clock(dated=False, unit=None, known=False))
+        times = Times(np.zeros(len(table)), NO_CLOCK)
 
     values = {key: read_numbers(columns[key]) for key in numbers if key in columns}
     if needed and needed in values:

@@ -77,7 +77,7 @@ def read_times(job: Job, column: Values, time_of_day: Values | None, progress: P
     # To the millisecond, as in a date-time field, so that every spelling of a time gives the same number.
     time = np.round((written.day + written.clock - written.offset) * 1000) / 1000
     time[(time < _YEAR_1) | (time >= _YEAR_10000)] = np.nan
-    return Times(time, Clock(dates_only=not written.clock[~np.isnan(time)].any()), written.offset)
+    return Times(time, Clock(dates_only=len(time) > 0 and not written.clock[~np.isnan(time)].any()), written.offset)
 
 
 def _split(value: QDateTime | QDate | None) -> tuple[float, float, float]:

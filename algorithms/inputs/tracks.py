@@ -12,13 +12,17 @@ from .points import PointLayer, read_points
 from .table import open_source
 
 
-def read_tracks(job: Job, *, others: Sequence[str] = ()) -> PointLayer:
+def check_is_points(job: Job) -> None:
     if QgsWkbTypes.geometryType(open_source(job, "INPUT").wkbType()) == Qgis.GeometryType.Line:
         raise InputError(
             "This tool cannot read tracks that are lines: it needs a point for each fix. From a GPX file, load the "
             "track_points. Otherwise run 'Extract vertices' (native:extractvertices) and, if M holds the time, "
             "'Extract M values' (native:extractmvalues)."
         )
+
+
+def read_tracks(job: Job, *, others: Sequence[str] = ()) -> PointLayer:
+    check_is_points(job)
     layer = read_points(job, others=others)
     if not layer.groups:
         check_is_one_track(layer.points)

@@ -39,10 +39,10 @@ class Kind:
 class Clustering:
     """What a method found, with a value for each of the layer's points.
 
-    `roles` marks the points that are more than a member. `settings` are the values used, by their parameters'
-    names in lower case. `charts` makes the method's own charts from the clusters' colours. `columns` and `middles`
-    have a value for each cluster. `strays` are members that play no part in their cluster's radius and area.
-    `clock` is for settings that are durations, if the layer has no times of its own.
+    `roles` marks the points that are more than a member, and `strays` the members that play no part in their
+    cluster's radius and area. `settings` are the values used, by their parameters' names in lower case, and `clock`
+    spells them if the layer has no times. `charts` makes the method's own charts from the clusters' colours.
+    `columns`, `middles` and `areas` have a value for each cluster.
     """
 
     labels: Ints
@@ -53,6 +53,7 @@ class Clustering:
     charts: Callable[[list[str]], list[Chart]] = lambda _colours: []
     columns: Sequence[Column] = ()
     middles: Floats | None = None
+    areas: list[bytes] | None = None
     strays: Bools | None = None
     clock: Clock | None = None
     kind: Kind = Kind()
@@ -82,7 +83,7 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
         writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.95, 0.96))
     if writer.wants("AREAS"):
         inside = found.labels if found.strays is None else np.where(found.strays, NOISE, found.labels)
-        areas = wkb_geometries(areas_of(layer, inside, middles, apart=found.kind.are_regions))
+        areas = wkb_geometries(found.areas or areas_of(layer, inside, middles, apart=found.kind.are_regions))
         writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
     if writer.wants("REPORT"):
         figures = []

@@ -17,6 +17,7 @@ from .settings import Setting
 from .styles import Legend
 
 _ROWS_IN_THE_TABLE = 200
+_NOT_OF_REGIONS = ("CLUSTER_SIZE", "START_TIME", "END_TIME", "DURATION")
 _HEADINGS = {
     "CLUSTER_SIZE": "Size",
     "START_TIME": "Start",
@@ -30,6 +31,12 @@ _HEADINGS = {
     "STAY_ORDER": "Turn",
     "PLACE_ID": "Place",
     "NUM_SITES": "Sites",
+    "VISITS": "Visits",
+    "WEIGHT": "Weight",
+    "TIME_SPENT": "Time spent",
+    "VISITORS": "Visitors",
+    "BUSIEST_HOUR": "Busiest hour",
+    "VISITS_KM2": "Visits per km²",
     "MEAN": "Mean",
     "STD_DEV": "Standard deviation",
 }
@@ -44,7 +51,9 @@ def render_report(
     settings: list[Setting],
     charts: list[Chart],
 ) -> str:
-    largest = np.argsort(-legend.sizes, kind="stable")[:_ROWS_IN_THE_TABLE]
+    is_ranked = legend.words.cluster == "region"
+    largest = np.argsort(-legend.sizes * (not is_ranked), kind="stable")[:_ROWS_IN_THE_TABLE]
+    by_cluster = [column for column in by_cluster if not (is_ranked and column.name in _NOT_OF_REGIONS)]
     columns = [column for column in by_cluster[1:] if column.name in _HEADINGS or column.like]
     columns = [column for column in columns if any(value is not None for value in column.python_values(largest))]
     cells = [[_cell(layer, column, value) for value in column.python_values(largest)] for column in columns]
@@ -93,7 +102,7 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
         return value.toString(Qt.DateFormat.ISODate)
     if column.like:
         return str(value)
-    if column.name == "DURATION" and layer.clock.dated:
+    if column.name in ("DURATION", "TIME_SPENT") and layer.clock.dated:
         return layer.clock.spell(round_duration(value))
     if column.name == "RADIUS" and layer.frame.unit == "m":
         return f"{value / 1000:,.1f} km" if value >= 1000 else f"{value:.3g} m"

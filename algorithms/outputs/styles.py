@@ -15,6 +15,7 @@ from qgis.core import (
     QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerSymbol,
+    QgsPalLayerSettings,
     QgsProperty,
     QgsRendererCategory,
     QgsRendererRange,
@@ -22,7 +23,9 @@ from qgis.core import (
     QgsSingleSymbolRenderer,
     QgsSymbol,
     QgsSymbolLayer,
+    QgsTextFormat,
     QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
@@ -30,7 +33,7 @@ from qgis.PyQt.QtGui import QColor
 from ...core.types import Ints
 from .colours import NOISE_COLOUR
 
-_LISTED_CLUSTERS = 40
+_LISTED_CLUSTERS, _LISTED_RANKS = 40, 10
 # Drawing levels, so that the large clusters lie on top, and the relative size of a dot in each.
 _NOISE, _SMALLER, _LISTED = 0, 1, 3
 _SIZES = {_NOISE: 0.6, _SMALLER: 0.8, _LISTED: 1.0}
@@ -100,6 +103,26 @@ def style_stays(layer: QgsVectorLayer, names: dict[str, str], *, classes: dict[f
     layer.setRenderer(QgsGraduatedSymbolRenderer(names["DURATION"], ranges))
     if dated:
         _set_period(layer, names["START_TIME"], names["END_TIME"])
+
+
+def style_ranks(layer: QgsVectorLayer, names: dict[str, str], *, count: int) -> None:
+    """For a layer with a point or an area for each region. The first are darkest and largest."""
+    ramp, ranges = QgsGradientColorRamp(QColor("#a50f15"), QColor("#fdc97a")), []
+    for step in range(steps := min(count, _LISTED_RANKS)):
+        last, share = count if step == steps - 1 else step + 1, step / max(steps - 1, 1)
+        label = f"{step + 1}" if last == step + 1 else f"{step + 1} to {last}"
+        ranges.append(
+            QgsRendererRange(step + 0.5, last + 0.5, _disc(layer, ramp.color(share).name(), 8 - 4 * share), label)
+        )
+    layer.setRenderer(QgsGraduatedSymbolRenderer(names["RANK"], ranges))
+    if layer.geometryType() == Qgis.GeometryType.Point:
+        settings, text = QgsPalLayerSettings(), QgsTextFormat()
+        text.buffer().setEnabled(True)
+        text.buffer().setSize(0.5)
+        settings.fieldName, settings.placement = names["RANK"], Qgis.LabelPlacement.OverPoint
+        settings.setFormat(text)
+        layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
+        layer.setLabelsEnabled(True)
 
 
 def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False) -> None:

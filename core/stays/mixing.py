@@ -13,14 +13,14 @@ from .tracks import Tracks, squares
 _LEAST_JUMP, _JUMP_SPEED, _JUMPS_IN_A_ROW, _MOST_JUMPING = 25.0, 15.0, 4, 0.01
 
 
-def check_is_one_track(fixes: Points) -> None:
+def check_is_one_track(fixes: Points, parameter: str = "GROUP_FIELDS") -> None:
     if len(fixes) < 12:
         return
     tracks = Tracks.of(fixes[fixes.content_order()], np.inf)
     if len(jumps := np.append(_jumps_in_turn(tracks), _jumps_at_once(tracks))):
         raise InputError(
             f"The positions jump back and forth, by about {np.median(jumps):,.0f} m, as if several tracks were mixed. "
-            "Give the field that tells the tracks apart as GROUP_FIELDS. If this is one track, give any field that "
+            f"Give the field that tells the tracks apart as {parameter}. If this is one track, give any field that "
             "is the same in every row."
         )
 

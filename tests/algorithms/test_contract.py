@@ -11,7 +11,7 @@ from spacetime_clustering.tests.support.datasets import ROOT
 from spacetime_clustering.tests.support.layers import Feedback, bursts, column, make_layer, run, three_stays, utc
 from spacetime_clustering.tests.support.scores import ari
 
-SAMPLES = {"events": bursts(), "tracks": three_stays()}
+SAMPLES = {"events": bursts(), "tracks": three_stays(), "regions": bursts(revisit=False)}
 ALL_OUTPUTS = {"CLUSTERS": "memory:", "AREAS": "memory:", "REPORT": "TEMPORARY_OUTPUT"}
 
 
@@ -80,7 +80,7 @@ def test_the_values_used_give_the_same_clusters_again(tool, sample):
     first = run(tool, sample.layer())
     used = {key: value for key, value in first.results.items() if described(tool).parameterDefinition(key)}
     del used["OUTPUT"]
-    assert sum(map(bool, used.values())) >= 2
+    assert sum(map(bool, used.values())) >= 2 - (tool == "kmedoids")
     for some in (used, *({key: value} for key, value in used.items())):
         np.testing.assert_array_equal(run(tool, sample.layer(), **some).labels, first.labels)
     assert all(f"({key})" in first.log for key, value in used.items() if value)
@@ -126,7 +126,7 @@ def test_a_few_or_identical_rows_are_no_trouble(tool, sample, size):
     for rows in (np.arange(size), np.zeros(size, int)):
         found = run(tool, sample.layer(rows), **ALL_OUTPUTS)
         assert found.layer().featureCount() == size
-        assert found["DISTANCE"] > 0
+        assert all(found.results.get(name) != 0 for name in ("DISTANCE", "SIGMA"))
         assert all(
             area.geometry().isGeosValid() and area.geometry().area() for area in found.layer("AREAS").getFeatures()
         )

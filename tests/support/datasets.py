@@ -24,7 +24,7 @@ def on_globe(lon, lat):
 
 
 def labelled(table):
-    return Points.of(table[["x", "y"]], table.t), table.label.to_numpy()
+    return Points.of(table[["x", "y"]], table.get("t")), table.label.to_numpy()
 
 
 def d1():
@@ -114,3 +114,8 @@ def paper_simulation(seeds):
     links, origin, regions = san_francisco()
     neighbours = as_matrix(len(regions), links)[origin][:, origin]
     return [traffic(np.random.default_rng(seed), neighbours, regions[origin]) for seed in seeds]
+
+
+def shape(name):
+    table = pd.read_csv(DATA / f"shapes/{name}.csv")
+    return Points.of(table.iloc[:, :2]), table.labels0.to_numpy()

@@ -1,5 +1,7 @@
 """Clusters in space and in time."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....core.extent import main_range
@@ -7,7 +9,9 @@ from ....core.globe import flatten
 from ....core.points import starts_run
 from ....core.summary import Summary
 from ....core.types import NOISE, Ints
+from ...inputs.clock import NO_CLOCK
 from ...inputs.points import PointLayer
+from ...inputs.times import Times
 from ..colours import NOISE_COLOUR
 from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, scatter, stamps
 
@@ -17,6 +21,10 @@ _TIME_BINS, _NAMED_IN_THE_TIMELINE = 120, 12
 
 def space_and_time(layer: PointLayer, labels: Ints, _summary: Summary, colours: list[str]) -> list[Chart]:
     return [_cube_or_plan(layer, labels, colours), *([_timeline(layer, labels, colours)] if layer.clock.known else [])]
+
+
+def plan(layer: PointLayer, labels: Ints, _summary: Summary, colours: list[str]) -> list[Chart]:
+    return [_cube_or_plan(replace(layer, times=Times(layer.points.time, NO_CLOCK)), labels, colours)]
 
 
 def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
@@ -44,7 +52,16 @@ def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
     axes = {"xaxis": axis(f"East ({unit})"), "yaxis": axis(f"North ({unit})")}
     if not layer.clock.known:
         axes["yaxis"]["scaleanchor"] = "x"
-        return Chart("Plan", f"Noise is grey. Drag to zoom in.{share}", traces, axes | {"height": 600}, True)
+        if len(inside := xy[labels[rows] != NOISE]) and (margin := np.ptp(inside, axis=0).max() / 8):
+            for each, low, high in zip(axes.values(), inside.min(axis=0), inside.max(axis=0), strict=True):
+                each["range"] = [low - margin, high + margin]
+        return Chart(
+            "Plan",
+            f"Noise is grey. Drag to zoom in, and double-click to see all.{share}",
+            traces,
+            axes | {"height": 600},
+            True,
+        )
     width, depth = np.maximum(np.ptp(xy, axis=0) / (np.ptp(xy, axis=0).max() or 1), 0.3)
     scene = axes | {
         "zaxis": axis("" if layer.clock.dated else "Time"),

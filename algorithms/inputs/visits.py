@@ -1,0 +1,81 @@
+"""Visits for the hot-region tools: a layer of stays as it is, or the stays in a layer of tracks."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.points import Points
+from ...core.spectral.visits import Visits
+from ...core.stays import stay_points
+from ...core.stays.mixing import check_is_one_track
+from ...core.summary import summarise
+from ...core.types import NOISE, InputError, Ints
+from ..job import Job, is_null
+from .points import PointLayer, group_codes, group_key, read_points
+from .table import open_source
+from .tracks import check_is_points, stay_settings
+
+# As the stay finders write them.
+_USUAL_FIELDS = {"DATETIME_FIELD": "START_TIME", "DURATION_FIELD": "DURATION"}
+
+
+@dataclass(frozen=True)
+class VisitLayer:
+    """`visit` is the visit that each of the layer's points is in, or -1. `settings` are those that found the stays."""
+
+    layer: PointLayer
+    visits: Visits
+    visit: Ints
+    settings: dict[str, Any]
+
+
+def read_visits(job: Job) -> VisitLayer:
+    are_tracks = job.text("INPUT_KIND") == "tracks"
+    if are_tracks:
+        check_is_points(job)
+        if not job.text("DATETIME_FIELD"):
+            raise InputError("Finding the stays in tracks needs their times. Give DATETIME_FIELD.")
+    else:
+        job = _with_usual_fields(job)
+    layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"])
+    points, weight, visitor, arrival = layer.points, layer.numbers.get("WEIGHT_FIELD"), None, None
+    if column := layer.others.get("VISITOR_FIELD"):
+        is_named = np.array([bool(group_key(value)) for value in column.values], bool)
+        visitor = np.where(is_named, group_codes([column], len(layer.table)), -1)[layer.usable]
+    if layer.clock.dated and not layer.clock.dates_only:
+        arrival = layer.times.local(job)[layer.usable]
+    if not are_tracks:
+        visits = Visits(points, weight, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
+        return VisitLayer(layer, visits, np.arange(len(points)), {})
+
+    fixes = Points.of(
+        points.coords, points.time, points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
+    )
+    if visitor is None and not layer.groups:
+        check_is_one_track(fixes, "VISITOR_FIELD")
+    stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.3))
+    job.log(f"The tracks have {len(stays.middle):,} stays.")
+    each = summarise(fixes, stays.labels)
+    if weight is not None:
+        weight = np.bincount(stays.labels - NOISE, np.nan_to_num(weight))[1:] / each.size
+    visits = Visits(
+        Points(stays.middle, each.start, points.group[each.first]),
+        weight,
+        layer.clock.lengths(each.end - each.start),
+        None if visitor is None else visitor[each.first],
+        None if arrival is None else arrival[each.first],
+    )
+    return VisitLayer(layer, visits, stays.labels, vars(stays.settings))
+
+
+def _with_usual_fields(job: Job) -> Job:
+    source = open_source(job, "INPUT")
+    first = next(source.getFeatures(), None)
+    usual = {
+        key: name for key, name in _USUAL_FIELDS.items() if job.raw(key) is None and name in source.fields().names()
+    }
+    usual = {key: name for key, name in usual.items() if first and not is_null(first[name])}
+    for key, name in usual.items():
+        job.log(f"{key} is taken to be {name}.")
+    return replace(job, parameters=job.parameters | usual)

@@ -1,0 +1,59 @@
+"""Hot regions as the shared outputs, with what their visits add up to."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...core.spectral import HotRegions
+from ...core.summary import summarise
+from ...core.types import NOISE, Floats
+from ...core.validity import silhouettes
+from ..inputs.space import Frame
+from ..inputs.visits import VisitLayer
+from ..job import Job
+from .areas import areas_of
+from .charts.hot import hot_charts
+from .charts.overview import plan
+from .clustering import Clustering, Kind, write_clustering
+from .columns import Column
+from .scores import state_scores
+from .styles import Words, style_ranks
+from .writer import Writer
+
+
+def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: HotRegions) -> dict[str, Any]:
+    layer, visits = read.layer, read.visits
+    labels, is_centre = np.append(found.labels, NOISE)[read.visit], np.append(found.is_centre, False)[read.visit]
+    middles = layer.frame.to_layer(summarise(layer.points, labels).middle)
+    areas = areas_of(layer, labels, middles, apart=True)
+    size = shapely.area(shapely.from_wkb(areas)) * _ground_area(layer.frame, middles) / 1e6
+    size = np.where((size > 0) & (layer.frame.unit == "m"), size, np.nan)
+    totals = visits.totals(found.labels)
+    totals |= {"area_km2": size, "visits_km2": totals["visits"] / size}
+    inside = found.labels != NOISE
+    shapes = silhouettes(visits.points.coords[inside], found.labels[inside], job.progress(0.65, 0.7))
+    by = "weight" if "weight" in totals else "visits"
+    clustering = Clustering(
+        labels=labels,
+        roles={"centre": is_centre},
+        scores={},
+        settings=read.settings | {"sigma": found.sigma},
+        notices=found.notices,
+        charts=partial(hot_charts, found, visits, shapes),
+        columns=[
+            Column("RANK", np.arange(1, len(size) + 1)),
+            *(Column(name.upper(), each) for name, each in totals.items()),
+        ],
+        areas=areas,
+        kind=Kind(Words("region", numbered_by=f"their {by}"), plan, partial(style_ranks, count=len(size))),
+    )
+    return write_clustering(job, writer, layer, clustering) | state_scores(job, SILHOUETTE=shapes.mean)
+
+
+def _ground_area(frame: Frame, xy: Floats) -> Floats:
+    """Of a square of one layer unit at each place."""
+    step = 1e-3
+    east, north = ((frame.to_ground(xy + offset) - frame.to_ground(xy)) / step for offset in step * np.eye(2))
+    return np.sqrt(np.abs(np.sum(east**2, axis=1) * np.sum(north**2, axis=1) - np.sum(east * north, axis=1) ** 2))

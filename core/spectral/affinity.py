@@ -1,0 +1,68 @@
+"""The matrix of exp(-d² / 2) between all points, as an operator that is never written out. Lengths are in sigmas."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse.linalg import splu
+
+from ..neighbours import tree_of
+from ..types import Floats, InputError
+
+Operator = Callable[[Floats], Floats]
+
+_REACH, _SPACING, _NODES_ACROSS = 5.5, 0.8, 8
+_MOST_ENTRIES = 40_000_000
+
+
+@dataclass(frozen=True)
+class Affinity:
+    """Between points that each stand for `counts` points, scaled by the roots of those.
+
+    `solver` takes a diagonal, and gives the inverse of that less the matrix.
+    """
+
+    times: Operator
+    solver: Callable[[Floats], Operator]
+
+
+def affinity_of(points: Floats, counts: Floats) -> Affinity:
+    """By whichever way needs fewer entries."""
+    tree, probes = tree_of(points), points[:: len(points) // 300 + 1]
+    pairs = tree.query_ball_point(probes, _REACH, return_length=True).mean() * len(points)
+    corner = np.floor(points / _SPACING - _NODES_ACROSS / 2 + 1)
+    on_lattice = len(np.unique(corner // _NODES_ACROSS @ [1, 1j])) * _NODES_ACROSS**2 * (2 * _NODES_ACROSS) ** 2
+    if min(pairs, on_lattice) > _MOST_ENTRIES:
+        raise InputError("SIGMA is too narrow for so many points over so wide an area. Raise it, or leave it blank.")
+    if on_lattice < pairs:
+        return _through_lattice(points, corner, counts)
+    near = tree.sparse_distance_matrix(tree, _REACH, output_type="ndarray")
+    weights = np.exp(-(near["v"] ** 2) / 2) * np.sqrt(counts[near["i"]] * counts[near["j"]])
+    matrix = csr_array((weights, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
+    return Affinity(matrix.__matmul__, lambda diagonal: _inverse(diags_array(diagonal) - matrix))
+
+
+def _through_lattice(points: Floats, corner: Floats, counts: Floats) -> Affinity:
+    """A Gaussian is the integral of the product of two narrower ones, and a sum over a lattice gives that to 0.2%."""
+    along = corner[:, :, None] + np.arange(_NODES_ACROSS)
+    factors = np.exp(-((along * _SPACING - points[:, :, None]) ** 2))
+    factors /= np.linalg.norm(factors, axis=2, keepdims=True)
+    corners, cell = np.unique(corner @ [1, 1j], return_inverse=True)
+    offsets = (np.arange(_NODES_ACROSS)[:, None] + 1j * np.arange(_NODES_ACROSS)).ravel()
+    nodes = np.unique(corners[:, None] + offsets, return_inverse=True)[1].reshape(len(corners), -1).astype(np.int32)
+    weights = (factors[:, 0, :, None] * factors[:, 1, None]).reshape(len(points), -1) * np.sqrt(counts)[:, None]
+    spread = csr_array(
+        (weights.ravel(), nodes[cell].ravel(), np.arange(0, weights.size + 1, len(offsets), dtype=np.int32))
+    )
+
+    def solver(diagonal: Floats) -> Operator:
+        # By Woodbury's identity, only a matrix over the nodes is inverted.
+        on_nodes = _inverse(eye_array(spread.shape[1]) - spread.T @ (diags_array(1 / diagonal) @ spread))
+        return lambda block: (block + spread @ on_nodes(spread.T @ (block / diagonal[:, None]))) / diagonal[:, None]
+
+    return Affinity(lambda block: spread @ (spread.T @ block), solver)
+
+
+def _inverse(matrix: csr_array) -> Operator:
+    return splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
