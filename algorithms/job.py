@@ -41,9 +41,12 @@ class Job:
         return None if value is None else str(value)
 
     def number(self, name: str) -> float | None:
-        value = None if self.raw(name) is None else float(self.raw(name))
+        try:
+            value = None if self.raw(name) is None else float(self.raw(name))
+        except ValueError:
+            value = math.nan
         if value is not None and not math.isfinite(value):
-            raise InputError(f"{name} is {value}. Give a number, or leave it blank.")
+            raise InputError(f"{name} is '{self.raw(name)}'. Give a number, or leave it blank.")
         return value
 
     def positive(self, name: str) -> float | None:
@@ -60,6 +63,9 @@ class Job:
 
     def texts(self, name: str) -> list[str]:
         return [] if self.raw(name) is None else self.tool.parameterAsStrings(self.parameters, name, self.context)
+
+    def choices(self, name: str) -> list[str]:
+        return list(dict.fromkeys(self.tool.parameterAsEnumStrings(self.parameters, name, self.context)))
 
     def log(self, message: str) -> None:
         self.feedback.pushInfo(message)

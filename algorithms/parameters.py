@@ -66,9 +66,11 @@ def text(name: str, label: str, tip: str, *, default: str | None = None) -> Para
     return explained(QgsProcessingParameterString(name, label, default, optional=default is None), tip)
 
 
-def choice(name: str, label: str, tip: str, options: Iterable[str], *, default: str | None = None) -> Parameter:
+def choice(
+    name: str, label: str, tip: str, options: Iterable[str], *, default: str | None = None, many: bool = False
+) -> Parameter:
     parameter = QgsProcessingParameterEnum(
-        name, label, list(options), defaultValue=default, optional=default is None, usesStaticStrings=True
+        name, label, list(options), many, defaultValue=default, optional=default is None, usesStaticStrings=True
     )
     return explained(parameter, tip)
 
@@ -165,6 +167,10 @@ def decision_thresholds() -> list[Parameter]:
     ]
 
 
+def noise_rule(default: str) -> Parameter:
+    return choice("NOISE", "Noise is", "Rows labelled NULL or -1.", ["one class", "left out"], default=default)
+
+
 def published() -> Parameter:
     return switch("PUBLISHED", "Follow the paper to the letter", "For comparisons. It needs its thresholds tuned.")
 
@@ -202,13 +208,18 @@ def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
     return [QgsProcessingOutputNumber(name, label) for name, label in labels.items()]
 
 
-def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
-    """The outputs of a clustering: its counts, and the value used for each of the named parameters."""
-    used = [
+def values_used(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
+    """An output for each of the named parameters."""
+    return [
         (QgsProcessingOutputString if parameter.type() in ("string", "enum") else QgsProcessingOutputNumber)(
             parameter.name(), f"{parameter.description()}, as used"
         )
         for parameter in tool_inputs
         if parameter.name() in names
     ]
-    return [*numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points"), *used]
+
+
+def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
+    """The outputs of a clustering: its counts, and the value used for each of the named parameters."""
+    counts = numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points")
+    return [*counts, *values_used(tool_inputs, *names)]

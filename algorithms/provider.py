@@ -4,13 +4,19 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .base import RESOURCES
+from .evaluation.compare import Compare
 from .evaluation.scorestays import ScoreStays
 from .evaluation.simulate import Simulate
+from .evaluation.sweep import Sweep
+from .evaluation.validity import Validity
+from .events.densitypeaks import DensityPeaks
 from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
+from .events.stsnndpc import StSnnDpc
 from .networks.adjacency import Adjacency
 from .networks.fdca import Fdca
+from .networks.spatimeclus import SpaTimeClus
 from .regions.hrmksc import HrmKsc
 from .regions.kmedoids import KMedoids
 from .regions.njw import Njw
@@ -19,19 +25,11 @@ from .tracks.staypoints import StayPoints
 from .tracks.stcfsfdp import StCfsfdp
 
 TOOLS = (
-    StDpcRdmd,
-    StDbscan,
-    StOptics,
-    StCfsfdp,
-    StayPoints,
-    StAgnes,
-    HrmKsc,
-    Njw,
-    KMedoids,
-    Fdca,
-    Adjacency,
-    ScoreStays,
-    Simulate,
+    *(StDpcRdmd, StDbscan, StOptics, StSnnDpc, DensityPeaks),
+    *(StCfsfdp, StayPoints, StAgnes),
+    *(HrmKsc, Njw, KMedoids),
+    *(Fdca, SpaTimeClus, Adjacency),
+    *(Compare, Validity, ScoreStays, Sweep, Simulate),
 )
 
 

@@ -9,7 +9,7 @@ from .density import Density, density_of
 from .peaks import first_denser, roots
 from .points import Points, runs
 from .rdmd import event_clusters
-from .types import NOISE, Floats, Ints, Progress, part_of, silent
+from .types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 
 _NEIGHBOURS, _LINKED, _FEWEST_POINTS, _ROUNDS = 24, 6, 9, 3
 # A link longer than this, in mean squared neighbour distances, crosses a gap that the density smooths over.
@@ -37,11 +37,17 @@ def busy_places(points: Points, progress: Progress = silent) -> Ints:
             order[group],
             part_of(progress, *(0.7 + 0.3 * end / len(points) for end in (group.start, group.stop))),
         )
-        peak = hills_of(timeless[rows], step).peak
-        # Hills that fill the map leave no background to stand out from.
-        kept = raised[rows] if raised[rows].any() else np.ptp(peak) > 0
-        labels[rows] = np.where(kept, peak + group.start, NOISE)
+        hills = hills_of(timeless[rows], step)
+        labels[rows] = np.where(_above_background(hills, raised[rows]), hills.peak + group.start, NOISE)
     return labels
+
+
+def _above_background(hills: Hills, raised: Bools) -> Bools:
+    """Hills that fill the map leave no background to stand out from, so none or only some of their points seem to."""
+    if np.ptp(hills.peak) == 0 or raised.all():
+        return raised
+    is_alike = raised.mean() > 2 / 3 and np.median(hills.level[raised]) - np.median(hills.level[~raised]) < 1
+    return raised | is_alike | (not raised.any())
 
 
 def hills_of(points: Points, progress: Progress = silent) -> Hills:

@@ -5,8 +5,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from .neighbours import nearest_with_ties
-from .points import first_alike, unsort
-from .types import NOISE, Bools, Floats, Ints, Progress, silent
+from .points import Points, first_alike, starts_run, unsort
+from .types import NOISE, Bools, Floats, InputError, Ints, Progress, silent
+
+
+@dataclass(frozen=True)
+class Settings:
+    """They hold for all groups of a layer. None is not chosen yet or, once a method has completed them, not used."""
+
+    neighbours: int | None = None
+    distance: float | None = None
+    window: float | None = None
+    lof_threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class PeakClusters:
+    """A value for each point. Clusters are numbered from 0 by their start, and noise is -1."""
+
+    labels: Ints
+    is_centre: Bools
+    rho: Floats
+    delta: Floats
+    settings: Settings
+    notices: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -42,6 +64,21 @@ class CentreRule:
     def choose(self, tree: PeakTree) -> Ints:
         passing = self.passes(tree.rho[tree.candidates], tree.delta[tree.candidates])
         return tree.candidates[passing][: tree.count if self.automatic else self.count]
+
+
+def check_count(events: Points, groups: list[slice], count: int | None) -> tuple[str, ...]:
+    if count is None or not groups:
+        return ()
+    is_distinct = starts_run(events.group, events.time, *events.coords.T)
+    distinct = np.bincount(events.group[is_distinct])[[events.group[rows.start] for rows in groups]]
+    if count > distinct.max():
+        where = "there are" if len(groups) == 1 else "the largest group has"
+        raise InputError(
+            f"{count} clusters were asked for, but {where} only {distinct.max()} distinct points. "
+            "Lower CLUSTER_COUNT or leave it blank."
+        )
+    short = int((distinct < count).sum())
+    return (f"{short} groups have fewer than {count} distinct points, and so fewer clusters.",) if short else ()
 
 
 def ranks(scores: Floats) -> Ints:

@@ -7,7 +7,9 @@ from scipy.spatial.distance import cdist
 
 from .graphs import sums_by
 from .neighbours import batches
-from .points import runs
+from .peaks import Settings
+from .points import Points, runs
+from .rdmd.adaptive import complete
 from .reach.boxes import BoxTree
 from .reach.neighbourhood import Neighbourhood
 from .threads import in_slices
@@ -32,6 +34,17 @@ class Validity:
     davies_bouldin: float
     calinski_harabasz: float
     dunn: float
+
+
+def in_space_and_time(
+    points: Points, distance: float | None, window: float | None, progress: Progress = silent
+) -> tuple[Floats, dict[str, float | None]]:
+    """Coordinates in which a `window` counts as a `distance`, and those two. Blanks are as ST-DPC-RDMD chooses."""
+    if not (len(points) and np.ptp(points.time)):
+        return points.coords, {"distance": distance, "window": window}
+    used = complete(Settings(None, distance, window), points[points.content_order()], progress)
+    time = (points.time - points.time.min()) * (used.distance or 1) / (used.window or 1)
+    return np.column_stack([points.coords, time]), {"distance": used.distance, "window": used.window}
 
 
 def silhouettes(points: Floats, labels: Ints, progress: Progress = silent) -> Silhouettes:

@@ -50,8 +50,7 @@ class StDpcRdmd(Tool):
         from ...core.rdmd import event_clusters
         from ..inputs.centres import centre_rule
         from ..inputs.points import read_points
-        from ..outputs.charts.peaks import density_peaks
-        from ..outputs.clustering import Clustering, write_clustering
+        from ..outputs.peaks import write_peaks
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
         found = event_clusters(
@@ -64,12 +63,4 @@ class StDpcRdmd(Tool):
             published=job.flag("PUBLISHED"),
             progress=job.progress(0.2, 0.7),
         )
-        clustering = Clustering(
-            labels=found.labels,
-            roles={"centre": found.is_centre},
-            scores={"RHO": found.rho, "DELTA": found.delta, "LOF": found.lof},
-            settings=vars(found.settings),
-            notices=found.notices,
-            charts=lambda colours: density_peaks(found.rho, found.delta, found.is_centre, found.labels, colours),
-        )
-        return write_clustering(job, writer, layer, clustering)
+        return write_peaks(job, writer, layer, found, LOF=found.lof)

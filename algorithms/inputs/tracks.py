@@ -12,7 +12,9 @@ from .points import PointLayer, read_points
 from .table import open_source
 
 
-def check_is_points(job: Job) -> None:
+def check_has_fixes(job: Job) -> None:
+    if not job.text("DATETIME_FIELD"):
+        raise InputError("Finding the stays in tracks needs their times. Give DATETIME_FIELD.")
     if QgsWkbTypes.geometryType(open_source(job, "INPUT").wkbType()) == Qgis.GeometryType.Line:
         raise InputError(
             "This tool cannot read tracks that are lines: it needs a point for each fix. From a GPX file, load the "
@@ -22,7 +24,7 @@ def check_is_points(job: Job) -> None:
 
 
 def read_tracks(job: Job, *, others: Sequence[str] = ()) -> PointLayer:
-    check_is_points(job)
+    check_has_fixes(job)
     layer = read_points(job, others=others)
     if not layer.groups:
         check_is_one_track(layer.points)

@@ -10,11 +10,11 @@ from ...core.spectral.visits import Visits
 from ...core.stays import stay_points
 from ...core.stays.mixing import check_is_one_track
 from ...core.summary import summarise
-from ...core.types import NOISE, InputError, Ints
+from ...core.types import NOISE, Ints
 from ..job import Job, is_null
 from .points import PointLayer, group_codes, group_key, read_points
 from .table import open_source
-from .tracks import check_is_points, stay_settings
+from .tracks import check_has_fixes, stay_settings
 
 # As the stay finders write them.
 _USUAL_FIELDS = {"DATETIME_FIELD": "START_TIME", "DURATION_FIELD": "DURATION"}
@@ -33,9 +33,7 @@ class VisitLayer:
 def read_visits(job: Job) -> VisitLayer:
     are_tracks = job.text("INPUT_KIND") == "tracks"
     if are_tracks:
-        check_is_points(job)
-        if not job.text("DATETIME_FIELD"):
-            raise InputError("Finding the stays in tracks needs their times. Give DATETIME_FIELD.")
+        check_has_fixes(job)
     else:
         job = _with_usual_fields(job)
     layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"])

@@ -87,7 +87,13 @@ def _given(job: Job, stated: list[Setting]) -> list[Setting]:
             and not parameter.isDestination()
             and value != parameter.defaultValue()
         ):
-            text = ", ".join(job.texts(name)) if kind == "field" else "yes" if value is True else str(value)
+            text = (
+                ", ".join(job.texts(name))
+                if kind == "field" or isinstance(value, list)
+                else "yes"
+                if value is True
+                else str(value)
+            )
             if value is not None and text:
                 given.append(Setting(name, parameter.description().partition(" (")[0], value, text, automatic=False))
     return given

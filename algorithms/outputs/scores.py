@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...core.agreement import Overlaps
 from ...core.stays.scoring import StayScores
 from ..inputs.points import PointLayer
 from ..job import Job
@@ -32,5 +33,17 @@ def write_matches(writer: Writer, layer: PointLayer, scores: StayScores) -> None
         Column("END_TIME", layer.clock.stamps(layer.points.time[last])),
         Column("OVERLAP", np.ma.masked_where(verdict != "correct", np.append(found.overlap, true.overlap[missed]))),
         *group_columns(layer, first),
+    ]
+    writer.table("OUTPUT", columns)
+
+
+def write_overlaps(writer: Writer, overlaps: Overlaps, names: list[str | None], other_names: list[str | None]) -> None:
+    one, other = overlaps.sizes()
+    columns = [
+        Column("LABEL_A", np.array(names, object)[overlaps.one]),
+        Column("LABEL_B", np.array(other_names, object)[overlaps.other]),
+        Column("COUNT", overlaps.count),
+        Column("SHARE_OF_A", overlaps.count / one[overlaps.one + 1]),
+        Column("SHARE_OF_B", overlaps.count / other[overlaps.other + 1]),
     ]
     writer.table("OUTPUT", columns)

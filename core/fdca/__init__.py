@@ -10,7 +10,7 @@ from ..graphs import Links
 from ..points import number_by_size
 from ..rounding import round_duration, round_number
 from ..series.readings import Readings
-from ..types import InputError, Ints, Progress, part_of, silent
+from ..types import Ints, Progress, part_of, silent
 from .bandwidths import Surface, cross_validate
 from .counting import Criterion, by_balance, by_drop, by_gap
 from .paper import area_tree
@@ -71,11 +71,7 @@ def similar_regions(
         nothing = np.zeros(0, int)
         no_tree, no_count = Tree(0, nothing, nothing, np.zeros(0)), Criterion("drop", nothing, np.zeros(0), 0)
         return Regions(nothing, readings, None, no_count, lambda: no_tree, given, ())
-    if (given.cluster_count or 0) > readings.sites:
-        raise InputError(
-            f"{given.cluster_count} regions were asked for, but only {readings.sites} sites have readings. "
-            "Lower CLUSTER_COUNT or leave it blank."
-        )
+    readings.check_count(given.cluster_count)
     used = _completed(given, readings, published)
     readings = readings.detrended() if used.trend == "remove" else readings
     readings = readings.as_shapes() if by_shape else readings

@@ -11,14 +11,13 @@ import numpy as np
 
 from ..cloud import cloud_of
 from ..density import Density, density_of, mean_level
-from ..peaks import PeakTree, first_denser, link_to_denser, ranks
+from ..peaks import PeakTree, Settings, first_denser, link_to_denser, ranks
 from ..points import Points, starts_run
 from ..rounding import round_duration, round_number
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
 from .background import contrast_of
 from .merging import CLEAR_DEPTH, merge_bumps
 from .scale import natural_scale
-from .settings import Settings
 
 _NEIGHBOURS, _FEWEST_NEIGHBOURS = 16, 4
 _TRAIL_MARGIN = 1.2

@@ -7,11 +7,10 @@ import numpy as np
 
 from ..globe import flatten
 from ..neighbours import batches, nearest_with_ties, window_ranges
-from ..peaks import PeakTree, link_to_denser, ranks
+from ..peaks import PeakTree, Settings, link_to_denser, ranks
 from ..points import Points, first_alike
 from ..types import Floats, InputError, Ints, Progress, part_of
 from . import adaptive
-from .settings import Settings
 
 # The paper tunes these for each data set. They are its values for its first one.
 _NEIGHBOURS, _WINDOW_SHARE, _LOF_THRESHOLD = 40, 0.1, 1.5

@@ -62,7 +62,7 @@ def complete(
     size = given.min_size or int(np.clip(len(points) // 8, 2, MIN_SIZE))
     limits, notices = replace(given, min_size=size), tuple[str, ...]()
     if needs_fitting(given, points):
-        guide = _guide(points, part_of(progress, 0, 0.6))
+        guide = guide_of(points, part_of(progress, 0, 0.6))
         limits, notices = _fitted(limits, not given.min_size, points, guide, part_of(progress, 0.6, 1)), guide.notices
     if attribute is not None and limits.attribute_tolerance is None:
         limits = replace(limits, attribute_tolerance=_tolerance(Neighbourhood.of(points, limits), attribute))
@@ -88,7 +88,8 @@ def _probes(size: int) -> Ints:
     return np.linspace(0, size - 1, min(size, _PROBES)).astype(int)
 
 
-def _guide(points: Points, progress: Progress) -> Guide:
+def guide_of(points: Points, progress: Progress) -> Guide:
+    """The points are in content order."""
     has_time = bool(np.ptp(points.time))
     if has_time:
         found = event_clusters(points, progress=part_of(progress, 0, 0.6))

@@ -52,6 +52,13 @@ class Readings:
     def sites(self) -> int:
         return len(self.starts) - 1
 
+    def check_count(self, count: int | None) -> None:
+        if (count or 0) > self.sites:
+            raise InputError(
+                f"{count} clusters were asked for, but only {self.sites} sites have readings. "
+                "Lower CLUSTER_COUNT or leave it blank."
+            )
+
     def site(self) -> Ints:
         return np.repeat(np.arange(self.sites), np.diff(self.starts))
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import splu
+from scipy.spatial import KDTree
 
+from ..globe import flatten
 from ..neighbours import tree_of
 from ..types import Floats, InputError
 
 Operator = Callable[[Floats], Floats]
 
 _REACH, _SPACING, _NODES_ACROSS = 5.5, 0.8, 8
-_MOST_ENTRIES = 40_000_000
+_FEW_PAIRS, _MOST_ENTRIES = 1_000_000, 40_000_000
 
 
 @dataclass(frozen=True)
@@ -29,22 +31,37 @@ class Affinity:
 
 def affinity_of(points: Floats, counts: Floats) -> Affinity:
     """By whichever way needs fewer entries."""
-    tree, probes = tree_of(points), points[:: len(points) // 300 + 1]
-    pairs = tree.query_ball_point(probes, _REACH, return_length=True).mean() * len(points)
-    corner = np.floor(points / _SPACING - _NODES_ACROSS / 2 + 1)
-    on_lattice = len(np.unique(corner // _NODES_ACROSS @ [1, 1j])) * _NODES_ACROSS**2 * (2 * _NODES_ACROSS) ** 2
-    if min(pairs, on_lattice) > _MOST_ENTRIES:
+    tree = tree_of(points)
+    on_lattice = len(np.unique(points // (_SPACING * _NODES_ACROSS) @ [1, 1j])) * (2 * _NODES_ACROSS**2) ** 2
+    if min(pairs := _pairs(tree), on_lattice) > _MOST_ENTRIES:
         raise InputError("SIGMA is too narrow for so many points over so wide an area. Raise it, or leave it blank.")
-    if on_lattice < pairs:
-        return _through_lattice(points, corner, counts)
+    return _through_lattice(points, counts) if on_lattice < pairs else _by_pairs(tree, counts)
+
+
+def gaussian_sums(coords: Floats, counts: Floats, sigma: float) -> Floats:
+    """Each place's sum over all points, its own included. Through the lattice, where pairs are many, it is to 0.2%."""
+    tree, root = tree_of(coords / sigma), np.sqrt(counts)
+    # Over a large part of the globe, only pairs are true to scale.
+    is_wide = coords.shape[1] == 3 and np.ptp(coords, axis=0).max() > 0.3 * np.linalg.norm(coords[0])
+    if _pairs(tree) <= (_MOST_ENTRIES if is_wide else max(_FEW_PAIRS, _NODES_ACROSS**2 * len(coords) / 4)):
+        return _by_pairs(tree, counts).times(root) / root
+    return _through_lattice(flatten(coords) / sigma, counts).times(root) / root
+
+
+def _pairs(tree: KDTree) -> float:
+    return tree.query_ball_point(tree.data[:: tree.n // 300 + 1], _REACH, return_length=True).mean() * tree.n
+
+
+def _by_pairs(tree: KDTree, counts: Floats) -> Affinity:
     near = tree.sparse_distance_matrix(tree, _REACH, output_type="ndarray")
     weights = np.exp(-(near["v"] ** 2) / 2) * np.sqrt(counts[near["i"]] * counts[near["j"]])
     matrix = csr_array((weights, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
     return Affinity(matrix.__matmul__, lambda diagonal: _inverse(diags_array(diagonal) - matrix))
 
 
-def _through_lattice(points: Floats, corner: Floats, counts: Floats) -> Affinity:
+def _through_lattice(points: Floats, counts: Floats) -> Affinity:
     """A Gaussian is the integral of the product of two narrower ones, and a sum over a lattice gives that to 0.2%."""
+    corner = np.floor(points / _SPACING - _NODES_ACROSS / 2 + 1)
     along = corner[:, :, None] + np.arange(_NODES_ACROSS)
     factors = np.exp(-((along * _SPACING - points[:, :, None]) ** 2))
     factors /= np.linalg.norm(factors, axis=2, keepdims=True)

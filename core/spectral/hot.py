@@ -14,7 +14,7 @@ from ..types import NOISE, Bools, Floats, Ints, Progress
 _FAR, _TRIP_SHARE = 12, 0.05
 _NEIGHBOURS = 8
 # A busy place is a region if it has this share of all visits, or this share of those of the busiest.
-_SHARE_OF_ALL, _SHARE_OF_FIRST = 0.03, 0.25
+_SHARE_OF_ALL, _SHARE_OF_FIRST = 0.03, 0.2
 
 
 @dataclass(frozen=True)

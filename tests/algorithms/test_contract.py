@@ -40,7 +40,7 @@ class Sample:
 
 @pytest.fixture
 def sample(tool):
-    return Sample(*SAMPLES[described(tool).groupId()])
+    return Sample(*SAMPLES["regions" if tool == "densitypeaks" else described(tool).groupId()])
 
 
 @pytest.mark.parametrize("name", [tool().name() for tool in TOOLS])

@@ -25,7 +25,7 @@ LAYOUTS = {
 }
 
 
-@pytest.fixture(params=["fdca"])
+@pytest.fixture(params=["fdca", "spatimeclus"])
 def tool(request):
     return request.param
 

@@ -147,7 +147,7 @@ def column(layer, name):
 def run(tool, layer=None, feedback=None, **parameters):
     """Run a tool, by default into memory and on the field called time."""
     feedback = feedback or Feedback()
-    defaults = {"OUTPUT": "memory:"} | ({} if layer is None else {"INPUT": layer})
+    defaults = ({} if tool == "validity" else {"OUTPUT": "memory:"}) | ({} if layer is None else {"INPUT": layer})
     if layer is not None and tool not in ("fdca", "spatimeclus", "adjacency", "compare"):
         defaults["DATETIME_FIELD"] = "time"
     given = {key: str(value) if hasattr(value, "suffix") else value for key, value in parameters.items()}

@@ -10,6 +10,7 @@ from ....core.fdca.counting import Criterion
 from ....core.rounding import round_duration
 from ....core.series.profiles import profiles_of
 from ....core.series.readings import Readings
+from ....core.spatimeclus import ModelClusters
 from ....core.types import Ints
 from ...inputs.clock import Clock
 from .figure import INK, Chart, axis, by_count, scatter, short, stamps
@@ -23,9 +24,14 @@ _CRITERIA = {
 
 
 def fdca_charts(found: Regions, clock: Clock, colours: list[str]) -> list[Chart]:
-    lines, *surfaces = profile_charts(found.readings, found.labels, clock, colours)
+    profiles = profile_charts(found.readings, found.labels, clock, colours)
     validation = [_validation(found.surface, clock)] if found.surface else []
-    return [lines, *surfaces, _dendrogram(found, colours), _criterion(found.criterion, len(colours)), *validation]
+    return [*profiles, _dendrogram(found, colours), _criterion(found.criterion, len(colours)), *validation]
+
+
+def model_charts(found: ModelClusters, readings: Readings, clock: Clock, colours: list[str]) -> list[Chart]:
+    bic = by_count("Number of groups", "The lowest is chosen.", found.counts, found.bic, "BIC", len(colours))
+    return [*profile_charts(readings, found.labels, clock, colours), bic]
 
 
 def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list[str]) -> list[Chart]:

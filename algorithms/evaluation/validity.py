@@ -1,0 +1,68 @@
+from typing import Any
+
+from qgis.core import QgsProcessingOutputDefinition
+
+from .. import parameters as p
+from ..base import Tool
+from ..job import Job
+from ..outputs.writer import Writer
+
+
+class Validity(Tool):
+    """Scores how compact and how well parted clusters are, with no truth to go by.
+
+    Distances are on the ground, and in time too if a time field is given. Noise is left out.
+
+    Higher is better, except for Davies-Bouldin. All four favour round clusters, and a run that calls more points
+    noise. To choose settings, use the sweep instead.
+    """
+
+    title = "Score clusters without a truth"
+    keywords = "evaluate, validity, quality, silhouette, davies-bouldin, calinski-harabasz, dunn"
+
+    def inputs(self) -> list[p.Parameter]:
+        label = p.field("LABEL_FIELD", "Label field", "Each point's cluster.", optional=False)
+        label.setDefaultValue("CLUSTER_ID")
+        return [
+            *(each for each in p.dated_points(timeless=True) if each.name() != "GROUP_FIELDS"),
+            label,
+            p.noise_rule("left out"),
+            *p.advanced(
+                p.number("DISTANCE", "Distance (metres)", "This far apart counts as much as one time window apart."),
+                p.duration("WINDOW", "Time window", "This long apart counts as much as one distance apart."),
+            ),
+        ]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        scores = p.numbers_out(
+            SILHOUETTE="Silhouette",
+            SILHOUETTE_ERROR="Standard error of a sampled silhouette",
+            DAVIES_BOULDIN="Davies-Bouldin index",
+            CALINSKI_HARABASZ="Calinski-Harabasz index",
+            DUNN="Dunn index",
+            NOISE_SHARE="Share of noise",
+        )
+        return [*scores, *p.values_used(self.inputs(), "DISTANCE", "WINDOW")]
+
+    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.validity import in_space_and_time, validity
+        from ..inputs.labels import class_labels, counted_rows, noise_share
+        from ..inputs.points import read_points
+        from ..outputs.scores import state_scores
+        from ..outputs.settings import state_settings
+
+        layer = read_points(job, others=["LABEL_FIELD"])
+        labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
+        given = job.positive("DISTANCE"), layer.clock.duration(job, "WINDOW")
+        places, scale = in_space_and_time(layer.points, *given, job.progress(0.2, 0.4))
+        settings = state_settings(job, layer, scale, 0, layer.clock)
+        found = validity(places[rows := counted_rows(job, labels)], labels[rows], job.progress(0.4, 1))
+        return {setting.name: setting.value for setting in settings} | state_scores(
+            job,
+            SILHOUETTE=found.silhouettes.mean,
+            SILHOUETTE_ERROR=found.silhouettes.error,
+            DAVIES_BOULDIN=found.davies_bouldin,
+            CALINSKI_HARABASZ=found.calinski_harabasz,
+            DUNN=found.dunn,
+            NOISE_SHARE=noise_share(labels),
+        )

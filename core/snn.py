@@ -1,0 +1,155 @@
+"""STSNN-DPC, rebuilt from its abstract: SNN-DPC (Liu, Wang and Yu 2018) on the neighbours within a time window."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from .cloud import cloud_of
+from .extent import extent
+from .globe import flatten
+from .neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
+from .peaks import CentreRule, PeakClusters, PeakTree, Settings, check_count, follow, ranks
+from .points import Points, number_by_start, runs, starts_run, unsort
+from .rdmd import event_clusters
+from .rounding import round_duration
+from .spans import best_of_each
+from .types import NOISE, Floats, Ints, Progress, part_of, silent
+
+_NEIGHBOURS, _WINDOWS = 20, 3
+_AUTOMATIC = CentreRule()
+
+
+def shared_neighbour_peaks(
+    events: Points,
+    *,
+    neighbours: int | None = None,
+    window: float | None = None,
+    centres: CentreRule = _AUTOMATIC,
+    published: bool = False,
+    progress: Progress = silent,
+) -> PeakClusters:
+    """O(n K²) time and O(n K) memory. ST-DPC-RDMD gives the blanks and, unless `published`, the scale and the noise."""
+    events = events[order := events.content_order()]
+    groups = runs(events.group)
+    notices = check_count(events, groups, centres.count)
+    neighbours = neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
+    guide, speed = np.zeros(len(events), int), 1.0
+    if groups and not (published and window and not centres.automatic):
+        found = event_clusters(events, progress=part_of(progress, 0, 0.4))
+        guide, speed = found.labels, (found.settings.distance or 1) / (found.settings.window or 1)
+        window = (
+            window
+            or round_duration(
+                extent(events.time[:, None]) / 10 if published else _WINDOWS * (found.settings.window or 1)
+            )
+            or 1
+        )
+    labels, is_centre, (rho, delta) = (
+        np.full(len(events), NOISE),
+        np.zeros(len(events), bool),
+        np.zeros((2, len(events))),
+    )
+    for group in groups:
+        step = part_of(progress, 0.4 + 0.6 * group.start / len(events), 0.4 + 0.6 * group.stop / len(events))
+        count, own = len(np.unique(guide[group][guide[group] != NOISE])), events[group]
+        # Rows that are alike in place and time count once.
+        is_new = starts_run(own.time, *own.coords.T)
+        twin, own, in_clusters = np.cumsum(is_new) - 1, own[is_new], guide[group][is_new] != NOISE
+        rows = np.flatnonzero(in_clusters | published | (np.count_nonzero(in_clusters) < (centres.count or 1)))
+        if published:
+            scaled = np.column_stack([flatten(own.coords), own.time])
+            scaled = (scaled - scaled.min(axis=0)) / np.maximum(np.ptp(scaled, axis=0), 1e-300)
+        else:
+            scaled = cloud_of(own).at_speed(speed).points if len(own) > 1 else np.zeros((1, 3))
+        values = np.zeros((3, len(own)))
+        values[0] = NOISE
+        values[:, rows] = _cluster(scaled[rows], own.time[rows], neighbours, window or 1, centres, count, step)
+        label, rho[group], delta[group] = values[:, twin]
+        labels[group] = np.where(label == NOISE, NOISE, group.start + np.flatnonzero(is_new)[rows[label.astype(int)]])
+    is_centre[labels[labels != NOISE]] = True
+    labels, is_centre, rho, delta = (
+        unsort(each, order) for each in (number_by_start(labels, events), is_centre, rho, delta)
+    )
+    return PeakClusters(labels, is_centre, rho, delta, Settings(neighbours, window=window), notices)
+
+
+def _cluster(
+    scaled: Floats, time: Floats, neighbours: int, window: float, rule: CentreRule, count: int, progress: Progress
+) -> tuple[Ints, Floats, Floats]:
+    """The labels, which are the centres' rows, with rho and delta."""
+    rows = np.arange(len(time))
+    start, stop = window_ranges(time, window)
+    apart, nearby = nearest_in_range(scaled[:, :-1], rows, start, stop, neighbours, part_of(progress, 0, 0.3))
+    # A point is its own neighbour, however many share its place.
+    nearby[:, -1] = np.where(np.any((nearby == rows[:, None]) & np.isfinite(apart), axis=1), nearby[:, -1], rows)
+    nearby = np.sort(np.where(np.isfinite(apart), nearby, len(rows)), axis=1)
+    distance = np.sqrt(sum(np.square(axis.take(nearby, mode="clip") - axis[:, None]) for axis in scaled.T)) * (
+        nearby < len(rows)
+    )
+    shared, rho = _similarity(nearby, distance, part_of(progress, 0.3, 0.7))
+    delta = _deltas(scaled, ranks(rho), distance.sum(axis=1), part_of(progress, 0.7, 0.9))
+    chosen = rule.choose(PeakTree(rho, delta, rows, np.argsort(-rho * delta, kind="stable"), count))
+    if not len(chosen):
+        return np.full(len(rows), NOISE), rho, delta
+    return _voted(_spread(nearby, shared >= neighbours / 2, chosen), nearby, scaled), rho, delta
+
+
+def _similarity(nearby: Ints, distance: Floats, progress: Progress) -> tuple[Ints, Floats]:
+    """How many neighbours each point shares with each of its own, and the sum of its similarities to them."""
+    size, width = nearby.shape
+    shared, rho = np.zeros(nearby.shape, np.int16), np.zeros(size)
+    for some in batches(size, width**2, progress):
+        own, rows = nearby[some], np.arange(size)[some]
+        theirs, offsets = nearby.take(own, axis=0, mode="clip"), (size + 1) * np.arange(len(own))[:, None]
+        keys, asked = (own + offsets).ravel(), theirs + offsets[:, :, None]
+        place = np.minimum(np.searchsorted(keys, asked), len(keys) - 1)
+        in_both = (keys[place] == asked) & (theirs < size) & (own < size)[:, :, None]
+        lengths = np.sum((distance[some].ravel()[place] + distance.take(own, axis=0, mode="clip")) * in_both, axis=2)
+        shared[some] = in_both.sum(axis=2)
+        is_mutual = np.any(theirs == rows[:, None, None], axis=2) & (own != rows[:, None]) & (own < size)
+        rho[some] = np.sum(is_mutual * shared[some].astype(float) ** 2 / np.maximum(lengths, 1e-12), axis=1)
+    return shared, rho
+
+
+def _deltas(scaled: Floats, rank: Ints, reach: Floats, progress: Progress) -> Floats:
+    """The least distance to a higher rank, times both points' reaches. The search widens until no other can be less."""
+    tree, delta, waiting, asked = tree_of(scaled), np.full(len(rank), np.inf), np.flatnonzero(rank > 0), 8
+    while len(waiting):
+        asked, settled = min(asked * 4, len(rank)), np.zeros(len(waiting), bool)
+        for some in batches(len(waiting), asked, progress):
+            rows = waiting[some]
+            apart, others = nearest(tree, scaled[rows], asked)
+            delta[rows] = np.min(
+                apart * (reach[rows, None] + reach[others]),
+                axis=1,
+                where=rank[others] < rank[rows, None],
+                initial=np.inf,
+            )
+            settled[some] = (delta[rows] <= apart[:, -1] * (reach[rows] + reach.min())) | (asked == len(rank))
+        waiting = waiting[~settled]
+    delta[rank == 0] = delta[rank > 0].max(initial=0)
+    return delta
+
+
+def _spread(nearby: Ints, is_close: np.ndarray, centres: Ints) -> Ints:
+    """From all centres at once, to the neighbours that share enough."""
+    size = len(nearby)
+    targets, ends = np.append(nearby[is_close], centres), np.cumsum([0, *is_close.sum(axis=1), len(centres)])
+    graph = csr_array((np.ones(len(targets)), targets.astype(np.int32), ends.astype(np.int32)), (size + 1, size + 1))
+    before = breadth_first_order(graph, size)[1][:size]
+    return follow(np.where((before < 0) | (before == size), np.arange(size), before), centres)
+
+
+def _voted(labels: Ints, nearby: Ints, scaled: Floats) -> Ints:
+    """The rest take the commonest label of their neighbours or, where none ever reaches them, the nearest."""
+    while len(rest := np.flatnonzero(labels == NOISE)):
+        votes = np.append(labels, NOISE)[nearby[rest]]
+        voter, slot = np.nonzero(votes != NOISE)
+        if not len(voter):
+            labelled = np.flatnonzero(labels != NOISE)
+            labels[rest] = labels[labelled[nearest(tree_of(scaled[labelled]), scaled[rest], 1)[1][:, 0]]]
+            break
+        pairs, tally = np.unique(rest[voter] * len(labels) + votes[voter, slot], return_counts=True)
+        row, label = np.divmod(pairs[best_of_each(pairs // len(labels), tally, 1)], len(labels))
+        labels[row] = label
+    return labels

@@ -1,0 +1,129 @@
+"""SpaTimeClus (Cheam, Marbac and McNicholas 2017): sites whose series come from one model. It knows no contiguity."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..neighbours import batches
+from ..points import number_by_size
+from ..series.readings import Readings
+from ..series.smoothing import running_means
+from ..types import Floats, Ints, Progress, silent
+from .model import Model, expect, maximise
+
+__all__ = ["ModelClusters", "fit", "model_clusters"]
+
+_MOST = (10, 4, 3)
+_STARTS, _SHORT_STEPS, _LONG_STEPS, _SETTLED = 5, 3, 60, 5e-5
+_MOST_TIMES, _MOST_READINGS_FITTED = 400, 60_000
+
+
+@dataclass(frozen=True)
+class ModelClusters:
+    """Clusters are numbered from 0, largest first. `bic` has the best that was found for each of the `counts`."""
+
+    labels: Ints
+    probability: Floats
+    settings: dict[str, int | None]
+    counts: Ints
+    bic: Floats
+    notices: tuple[str, ...] = ()
+
+
+def model_clusters(
+    readings: Readings,
+    *,
+    count: int | None = None,
+    regimes: int | None = None,
+    degree: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> ModelClusters:
+    """What is None is chosen by BIC, a step at a time. The model is fitted to a sample of a large network's sites."""
+    given = (count, regimes, degree)
+    if not readings.sites:
+        return ModelClusters(np.zeros(0, int), np.zeros(0), {}, np.zeros(0, int), np.zeros(0))
+    readings.check_count(count)
+    is_long = readings.span / readings.interval > _MOST_TIMES
+    series = running_means(readings, np.zeros((2, 0), int), is_long * 2 * readings.span / _MOST_TIMES)
+    time = (series.times - series.times[0]) / (np.ptp(series.times) or 1)
+    steps = np.diff(series.rows.astype(float) - series.rows.mean(), prepend=0)
+    steps = (steps / (steps.std() or 1)).astype(np.float32)
+    sample = np.random.default_rng(0).permutation(len(steps))[
+        : max(_MOST_READINGS_FITTED // len(time), 10 * (count or 0), 100)
+    ]
+    sample, fitted = steps[np.sort(sample)], dict[tuple[int, ...], Model]()
+
+    @cache
+    def bic(size: tuple[int, ...]) -> float:
+        progress(1 - 0.9 ** len(fitted))
+        fitted[size], likelihoods = fit(sample, time, *size, rng=np.random.default_rng(seed))
+        return fitted[size].parameters * np.log(len(sample)) - 2 * likelihoods[-1]
+
+    size = tuple(usual if each is None else each for each, usual in zip(given, (1, 2, 1), strict=True))
+    most = (min(_MOST[0], len(sample)), *_MOST[1:])
+    while size != (best := min([size, *_beside(size, given, most)], key=bic)):
+        size = best
+    membership = np.hstack([expect(fitted[size], steps[some], time)[1] for some in batches(len(steps), 20 * len(time))])
+    counts, labels = np.unique([each[0] for each in fitted]), number_by_size(membership.argmax(axis=0))
+    scores = np.array([min(bic(each) for each in list(fitted) if each[0] == tried) for tried in counts])
+    settings: dict[str, int | None] = dict(zip(("cluster_count", "regimes", "degree"), size, strict=True))
+    notices = (f"Only {labels.max() + 1} of the model's {size[0]} clusters hold a site.",) * int(
+        labels.max() + 1 < size[0]
+    )
+    return ModelClusters(labels, membership.max(axis=0), settings, counts, scores, notices)
+
+
+def fit(
+    steps: Floats, time: Floats, clusters: int, regimes: int, degree: int, *, rng: np.random.Generator
+) -> tuple[Model, list[float]]:
+    """From the best of several short starts. Returns the model, and its log-likelihood after each step."""
+
+    def run(model: Model, most: int) -> tuple[Model, list[float]]:
+        likelihood, *chances = expect(model, steps, time)
+        likelihoods = [likelihood]
+        for _ in range(most):
+            likelihood, *chances = expect(model := maximise(model, steps, time, *chances), steps, time)
+            likelihoods.append(likelihood)
+            if likelihoods[-1] - likelihoods[-2] < _SETTLED * steps.size:
+                break
+        return model, likelihoods
+
+    starts = [run(_start(steps, time, clusters, regimes, degree, rng), _SHORT_STEPS) for _ in range(_STARTS)]
+    model, early = max(starts, key=lambda start: start[1][-1])
+    model, late = run(model, _LONG_STEPS)
+    return model, early + late[1:]
+
+
+def _beside(size: tuple[int, ...], given: tuple[int | None, ...], most: tuple[int, ...]) -> list[tuple[int, ...]]:
+    moves = [(axis, size[axis] + step) for axis in range(3) if given[axis] is None for step in (-1, 1)]
+    return [(*size[:axis], to, *size[axis + 1 :]) for axis, to in moves if (axis < 2) <= to <= most[axis]]
+
+
+def _start(steps: Floats, time: Floats, clusters: int, regimes: int, degree: int, rng: np.random.Generator) -> Model:
+    """Sites go with the most alike of some far-apart sites. Regimes start as periods, or as sizes of step."""
+    traits = np.column_stack(
+        [
+            steps.cumsum(axis=1).mean(axis=1),
+            *(np.log(part.std(axis=1) + 0.01) for part in np.array_split(steps, min(3, len(time)), axis=1)),
+        ]
+    )
+    traits /= traits.std(axis=0) + 1e-9
+    away = np.square(traits - traits[rng.integers(len(traits))]).sum(axis=1)[None]
+    while len(away) < clusters:
+        chance = away.min(axis=0) + 1e-12
+        away = np.vstack(
+            [away, np.square(traits - traits[rng.choice(len(traits), p=chance / chance.sum())]).sum(axis=1)]
+        )
+    by = np.broadcast_to(time, steps.shape) if rng.random() < 0.5 else np.abs(steps)
+    regime = np.searchsorted(np.quantile(by, np.sort(rng.uniform(0.15, 0.85, regimes - 1))), by)
+    membership = (away.argmin(axis=0) == np.arange(clusters)[:, None]) + 1e-3
+    chances = (regime == np.arange(regimes)[:, None, None]) + 0.02
+    blank = Model(
+        np.ones(clusters),
+        np.zeros((clusters, regimes, degree + 1)),
+        np.ones((clusters, regimes)),
+        np.zeros((clusters, regimes, 2)),
+    )
+    return maximise(blank, steps, time, membership / membership.sum(axis=0), (chances / chances.sum(axis=0))[None])
