@@ -1,7 +1,7 @@
 RUN := scripts/in-env
 PLUGIN := __init__.py plugin.py algorithms core
 
-.PHONY: demo test lint zip
+.PHONY: demo test lint zip peers quality bench
 
 demo:
 	$(RUN) scripts/demo demo
@@ -17,3 +17,12 @@ lint:
 
 zip:
 	$(RUN) python scripts/package.py dist/spacetime_clustering.zip
+
+peers:
+	$(RUN) pip install --quiet --requirement tests/benchmarks/peers.txt
+
+quality: peers
+	$(RUN) python -m spacetime_clustering.tests.benchmarks.quality $(ONLY)
+
+bench: peers
+	$(RUN) python -m spacetime_clustering.tests.benchmarks.speed $(ONLY)

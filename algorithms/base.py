@@ -36,6 +36,8 @@ class Tool(QgsProcessingAlgorithm):
 
     title: str
     keywords: str
+    # The most memory that the method needs, for refusing a layer that cannot fit.
+    bytes_in_a_row = 1000
 
     def inputs(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError

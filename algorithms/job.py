@@ -4,7 +4,15 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback, QgsProperty
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
+    QgsProperty,
+    QgsVectorLayer,
+)
 from qgis.PyQt.QtCore import QVariant
 
 from ..core.types import InputError, Progress, part_of
@@ -66,6 +74,14 @@ class Job:
 
     def choices(self, name: str) -> list[str]:
         return list(dict.fromkeys(self.tool.parameterAsEnumStrings(self.parameters, name, self.context)))
+
+    def layer(self, name: str) -> QgsVectorLayer | None:
+        """The whole layer behind a source."""
+        value = self.raw(name)
+        if isinstance(value, QgsProcessingFeatureSourceDefinition):
+            value = value.source.valueAsString(self.context.expressionContext())[0]
+        layer = QgsProcessingUtils.mapLayerFromString(value, self.context) if isinstance(value, str) else value
+        return layer if isinstance(layer, QgsVectorLayer) else None
 
     def log(self, message: str) -> None:
         self.feedback.pushInfo(message)

@@ -17,6 +17,7 @@ class Compare(Tool):
 
     title = "Compare two clusterings"
     keywords = "evaluate, agreement, ground truth, rand, ari, ami, mutual information, fowlkes-mallows, contingency"
+    bytes_in_a_row = 100
 
     def inputs(self) -> list[p.Parameter]:
         return [
@@ -44,11 +45,11 @@ class Compare(Tool):
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.agreement import Overlaps
         from ..inputs.labels import class_labels, counted_rows
-        from ..inputs.table import open_source, read_table
+        from ..inputs.table import read_table
         from ..outputs.scores import state_scores, write_overlaps
 
         fields = [job.raw("FIELD_A"), job.raw("FIELD_B")]
-        table = read_table(open_source(job, "INPUT"), fields, job.progress(0, 0.8))
+        table = read_table(job, "INPUT", fields, job.progress(0, 0.8))
         (one, names), (other, other_names) = (class_labels(table.columns[field]) for field in fields)
         rows = counted_rows(job, one, other)
         overlaps = Overlaps.of(one[rows], other[rows])

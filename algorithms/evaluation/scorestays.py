@@ -19,6 +19,7 @@ class ScoreStays(Tool):
 
     title = "Score stays against the truth"
     keywords = "stay, stop, diary, evaluate, accuracy, precision, recall, f1, matthews, ground truth"
+    bytes_in_a_row = 300
 
     def inputs(self) -> list[p.Parameter]:
         found = p.field("FOUND_FIELD", "Found stays", "Each fix's stay, as a stay finder writes it.", optional=False)

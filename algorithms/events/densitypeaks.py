@@ -19,6 +19,7 @@ class DensityPeaks(Tool):
 
     title = "Find clusters on the map (density peaks)"
     keywords = "cluster, density peaks, cfsfdp, dpc, spatial, hotspot, halo, decision graph"
+    bytes_in_a_row = 2500
 
     def inputs(self) -> list[p.Parameter]:
         return [

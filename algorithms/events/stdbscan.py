@@ -21,6 +21,7 @@ class StDbscan(Tool):
 
     title = "Find dense clusters (ST-DBSCAN)"
     keywords = "cluster, dbscan, spatio-temporal, time, density, hotspot, noise, outlier, crime"
+    bytes_in_a_row = 400
 
     def inputs(self) -> list[p.Parameter]:
         return [*p.dated_points(timeless=True), *p.neighbourhood(), p.peak_field(), *p.cluster_layers()]

@@ -21,6 +21,7 @@ class StOptics(Tool):
 
     title = "Find clusters at every density (ST-OPTICS)"
     keywords = "cluster, optics, dbscan, spatio-temporal, time, density, reachability, hierarchy, hotspot"
+    bytes_in_a_row = 1500
 
     def inputs(self) -> list[p.Parameter]:
         tip = "Takes valleys whose floor is this share lower than their walls, not the cut at the distance. Try 0.4."

@@ -19,6 +19,7 @@ class StSnnDpc(Tool):
 
     title = "Find event clusters (STSNN-DPC)"
     keywords = "cluster, spatio-temporal, time, shared nearest neighbours, snn, density peaks"
+    bytes_in_a_row = 2000
 
     def inputs(self) -> list[p.Parameter]:
         return [

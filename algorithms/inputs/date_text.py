@@ -5,7 +5,6 @@ for all its rows together, and only the distinct days go through a date parser.
 """
 
 import re
-from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -15,7 +14,7 @@ from dateutil import parser
 from ...core.types import Floats, InputError, Ints, Progress
 from .clock import DAY
 
-_LONGEST, _ROWS_IN_A_BATCH = 80, 100_000
+_LONGEST, _ROWS_IN_A_BATCH = 80, 20_000
 _EPOCH = date(1970, 1, 1).toordinal()
 _CENTURY_TURNS_AT = 50
 _ZONES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
@@ -36,7 +35,7 @@ _CLOCKS = [
     )
 ]
 _NUMERIC_DATE = re.compile(r"(\d{1,4})\s*[-/.年 ]\s*(\d{1,2})\s*[-/.月 ]\s*(\d{1,4})[.日]?", re.ASCII)
-_TO_LAYOUT = str.maketrans("123456789", "0" * 9)
+_HASHING = np.random.default_rng(0).integers(2**63, size=_LONGEST + 2)
 
 
 def read_date_text(texts: list[str], order: str | None, name: str, progress: Progress) -> tuple[Floats, Floats, Floats]:
@@ -53,19 +52,27 @@ def split_clocks(texts: list[str], days: dict[str, int], progress: Progress) -> 
         progress(start / len(texts))
         batch = [text.strip()[:_LONGEST] for text in texts[start : start + _ROWS_IN_A_BATCH]]
         characters = np.array(batch, f"U{max(map(len, batch)) + 1}").view(np.int32).reshape(len(batch), -1)
-        layouts = defaultdict(list)
-        for row, text in enumerate(batch):
-            layouts[text.translate(_TO_LAYOUT)].append(row)
-        for layout, listed in layouts.items():
-            rows, letters = start + np.array(listed), characters[listed]
+        shapes = np.where((characters > ord("0")) & (characters <= ord("9")), ord("0"), characters)
+        examples, layout_of = _distinct(shapes)
+        by_layout = np.split(np.argsort(layout_of, kind="stable"), np.cumsum(np.bincount(layout_of))[:-1])
+        for layout, listed in zip(examples, by_layout, strict=True):
+            rows, letters = start + listed, characters[listed]
             if found := next(filter(None, (pattern.search(layout) for pattern in _CLOCKS)), None):
                 clock[rows], offset[rows] = _read_clocks(found, letters)
                 letters = np.ascontiguousarray(np.delete(letters, slice(*found.span()), axis=1))
                 if 0 < found.start() < found.end() < len(layout):
                     letters = np.insert(letters, found.start(), ord(" "), axis=1)
-            remains = letters.view(f"U{letters.shape[1]}").ravel().tolist()
-            day_of[rows] = [days.setdefault(text, len(days)) for text in remains]
+            remains, which = _distinct(letters)
+            day_of[rows] = np.array([days.setdefault(text, len(days)) for text in remains])[which]
     return day_of, clock, offset
+
+
+def _distinct(letters: Ints) -> tuple[list[str], Ints]:
+    """The distinct texts among rows of code points, and which each row is. Sorting their hashes is far quicker."""
+    hashes, which = np.unique(letters @ _HASHING[: letters.shape[1]], return_inverse=True)
+    example = np.zeros(len(hashes), int)
+    example[which] = np.arange(len(which))
+    return letters[example].view(f"U{letters.shape[1]}").ravel().tolist(), which
 
 
 def _read_clocks(found: re.Match[str], letters: Ints) -> tuple[Floats, Floats]:

@@ -1,20 +1,20 @@
 """Classes from a field of any type."""
 
+from itertools import compress
+
 import numpy as np
 
 from ...core.types import NOISE, Ints
 from ..job import Job
 from .numbers import as_number
-from .points import group_key, natural_order
-from .table import Values
+from .values import Values
 
 
 def class_labels(column: Values) -> tuple[Ints, list[str | None]]:
     """Each row's class from 0, and the classes' names. NULL, blanks and -1 are noise, whose name comes last."""
-    keys = list(map(group_key, column.values))
-    names = sorted((key for key in set(keys) if key and as_number(key) != NOISE), key=natural_order)
-    number = {name: at for at, name in enumerate(names)}
-    return np.array([number.get(key, NOISE) for key in keys], int), [*names, None]
+    keys, which = column.keys()
+    is_class = np.array([bool(key) and as_number(key) != NOISE for key in keys], bool)
+    return np.where(is_class, np.cumsum(is_class) - 1, NOISE)[which], [*compress(keys, is_class), None]
 
 
 def counted_rows(job: Job, *labellings: Ints) -> Ints:

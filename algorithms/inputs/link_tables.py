@@ -7,10 +7,10 @@ import numpy as np
 from ...core.types import InputError, Ints, silent
 from ..job import Job
 from .numbers import read_numbers
-from .points import natural_order
 from .sheet import Sheet
 from .sites import Sites
 from .table import open_source, read_table
+from .values import natural_order
 
 # Neighbours lie within this share of the distance between sites picked at random.
 _PLAUSIBLE, _ENOUGH_TO_JUDGE = 0.8, 30
@@ -19,15 +19,15 @@ _PLAUSIBLE, _ENOUGH_TO_JUDGE = 0.8, 30
 def from_edges(job: Job, sites: Sites) -> Ints:
     """The sites at both ends, or -1."""
     names = [job.text("FROM_FIELD") or "FROM_ID", job.text("TO_FIELD") or "TO_ID"]
-    table = read_table(open_source(job, "EDGES"), names, silent)
-    return sites.join(job, [value for name in names for value in table.columns[name].values], "EDGES").reshape(2, -1)
+    table = read_table(job, "EDGES", names)
+    return sites.join(job, [text for name in names for text in table.columns[name].texts()], "EDGES").reshape(2, -1)
 
 
 def from_matrix(job: Job, sites: Sites) -> Ints:
     """Any number but 0 is a link. The header holds the sites' ids, if there is one."""
-    sheet = Sheet(source := open_source(job, "MATRIX"), has_header=False)
-    is_bare = sheet.is_numbered and len(sheet.names) == source.featureCount()
-    sheet = sheet if is_bare else Sheet(source)
+    sheet = Sheet(job, "MATRIX", has_header=False)
+    is_bare = sheet.is_numbered and len(sheet.names) == open_source(job, "MATRIX").featureCount()
+    sheet = sheet if is_bare else Sheet(job, "MATRIX")
     table = sheet.read(fields := [name for name in sheet.names if name != "fid"], silent)
     if not 0 < len(table) <= len(fields) <= len(table) + 1:
         raise InputError(f"MATRIX has {len(table):,} rows and {len(fields):,} columns, but must be square.")
@@ -38,7 +38,7 @@ def from_matrix(job: Job, sites: Sites) -> Ints:
     if is_bare:
         return _by_position(job, sites, np.array([column, row]), len(names), "MATRIX")
     across = sites.join(job, names, "the header of MATRIX")
-    down = sites.find(table.columns[fields[0]].values) if len(fields) > len(names) else across
+    down = sites.find(table.columns[fields[0]].texts()) if len(fields) > len(names) else across
     return np.array([across[column], (down if np.array_equal(np.sort(down), np.sort(across)) else across)[row]])
 
 

@@ -6,7 +6,7 @@ from qgis.core import Qgis, QgsCoordinateTransform, QgsWkbTypes
 
 from ...core import adjacency
 from ...core.graphs import Links, tidy
-from ...core.types import InputError, Ints, silent
+from ...core.types import InputError, Ints
 from ..job import Job
 from .link_tables import from_edges, from_gal, from_matrix
 from .shapes import along_roads, meeting_lines, on_ground, touching_polygons
@@ -59,7 +59,7 @@ def _where_shapes_meet(job: Job, sites: Sites) -> tuple[Links, str]:
 
 def _along_network(job: Job, sites: Sites, kept: Ints) -> Links:
     layer, source = sites.layer, open_source(job, "NETWORK")
-    roads = shapely.from_wkb([shape for shape in read_table(source, [], silent, shapes=True).shapes if shape])
+    roads = shapely.from_wkb([shape for shape in read_table(job, "NETWORK", [], shapes=True).shapes if shape])
     if not len(roads) or np.any(shapely.get_dimensions(roads) != 1):
         raise InputError("NETWORK must be a layer of lines, with at least one line.")
     to_sites = QgsCoordinateTransform(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.types import Floats, InputError
-from .table import Values
+from .values import Values
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 _SPACES = str.maketrans("\u2212", "-", " \u00a0\u202f'")
@@ -16,7 +16,7 @@ _SPACES = str.maketrans("\u2212", "-", " \u00a0\u202f'")
 def read_numbers(*columns: Values) -> Floats:
     """The columns in turn, with NaN for no number. Text may have a decimal comma, or commas between thousands."""
     texts = {
-        at: [str(value).translate(_SPACES) for value in column.values]
+        at: [text.translate(_SPACES) for text in column.texts()]
         for at, column in enumerate(columns)
         if not column.field.isNumeric()
     }
@@ -26,7 +26,9 @@ def read_numbers(*columns: Values) -> Floats:
             for at, some in texts.items()
         }
     parsed = {at: [as_number(text.replace(",", "")) for text in some] for at, some in texts.items()}
-    numbers = np.concatenate([np.asarray(parsed.get(at, column.values), float) for at, column in enumerate(columns)])
+    numbers = np.concatenate(
+        [np.array(parsed[at]) if at in parsed else column.numbers() for at, column in enumerate(columns)]
+    )
     numbers[~np.isfinite(numbers)] = np.nan
     return numbers
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from qgis.core import Qgis, QgsProcessingFeatureSource, QgsUnitTypes, QgsWkbTypes
@@ -14,8 +13,9 @@ from ..job import Job
 from .clock import NO_CLOCK, Clock
 from .numbers import read_numbers
 from .space import Frame, frame_for
-from .table import Table, Values, open_source, read_table
+from .table import Table, open_source, read_table
 from .times import Times, read_times
+from .values import Values, as_text
 
 _TIMING = ("DATETIME_FIELD", "TIME_OF_DAY_FIELD")
 _PLACE_CURE = "Check that the layer has the right CRS, and that x and y are not swapped."
@@ -67,7 +67,8 @@ def read_points(
     named = {key: name for key in (*(() if as_sites else _TIMING), *numbers, *others) if (name := job.text(key))}
     group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
     table = read_table(
-        source,
+        job,
+        "INPUT",
         [*named.values(), *group_names],
         job.progress(0, 0.05 if as_sites else 0.15),
         shapes=as_sites and not is_points,
@@ -103,7 +104,7 @@ def read_points(
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], times.instants[usable], group_codes(groups, len(table))[usable])
+    points = Points(coords[usable], times.instants[usable], _group_codes(groups, len(table))[usable])
     job.log(
         f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{spell_period(points.time, times.clock)}."
     )
@@ -173,9 +174,10 @@ def spell_period(time: Floats, clock: Clock) -> str:
 
 
 def _spell(columns: list[Values], row: int) -> str:
+    texts = (as_text(column.at([row])[0])[:60] for column in columns)
     return " and ".join(
-        f"{'nothing' if column.values[row] is None else repr(str(column.values[row])[:60])} in '{column.field.name()}'"
-        for column in columns
+        f"{repr(text) if text else 'nothing'} in '{column.field.name()}'"
+        for text, column in zip(texts, columns, strict=True)
     )
 
 
@@ -186,20 +188,9 @@ def _check_numbers(job: Job, parameter: str, column: Values, missing: Ints, amon
         job.warn(f"{len(missing):,} rows have no number for {parameter}, such as {_spell([column], missing[0])}.")
 
 
-def group_codes(groups: list[Values], size: int) -> Ints:
+def _group_codes(groups: list[Values], size: int) -> Ints:
     """Numbered in the order of their values, so that the order of the rows plays no part."""
     codes = np.zeros(size, int)
-    for group in groups:
-        keys = list(map(group_key, group.values))
-        number = {key: at for at, key in enumerate(sorted(set(keys), key=natural_order))}
-        codes = np.unique(codes * len(number) + np.array([number[key] for key in keys], int), return_inverse=True)[1]
+    for step, (keys, which) in enumerate(group.keys() for group in groups):
+        codes = np.unique(codes * len(keys) + which, return_inverse=True)[1] if step else which
     return codes
-
-
-def natural_order(key: str) -> tuple[int, str]:
-    """Sorts 9 before 10."""
-    return len(key) * key.isdigit(), key
-
-
-def group_key(value: Any) -> str:
-    return "" if value is None else str(value).strip()

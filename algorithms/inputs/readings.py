@@ -17,8 +17,9 @@ from .numbers import read_numbers
 from .points import spell_period
 from .sheet import Sheet
 from .sites import Sites, read_sites
-from .table import Table, Values, open_source
+from .table import Table, open_source
 from .times import Times, read_times
+from .values import Values
 
 _PLAIN = Clock(dated=False, unit=None)
 _NUMBERED = re.compile(r"(\D*)(\d.*?)(\D*)")
@@ -40,8 +41,9 @@ def read_series(job: Job) -> SiteSeries:
     sites = read_sites(job, by_place=is_own and layout == LONG)
     if not len(sites):
         return SiteSeries(sites, np.zeros(0, int), Readings.of([], [], []), _PLAIN)
-    source = open_source(job, "INPUT" if is_own else "READINGS")
-    sheet = Sheet(source, has_header=not is_own and job.text("VALUE_FIELD") not in source.fields().names())
+    parameter = "INPUT" if is_own else "READINGS"
+    fields = open_source(job, parameter).fields().names()
+    sheet = Sheet(job, parameter, has_header=not is_own and job.text("VALUE_FIELD") not in fields)
     if layout is None:
         has_ids = job.text("READING_ID_FIELD") or sheet.has(job.text("ID_FIELD"))
         layout = SITE_COLUMNS if not has_ids and _sites_named(sites, sheet.names).max(initial=-1) >= 0 else TIME_FIELDS
@@ -97,7 +99,8 @@ def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_lon
         of_feature = dict(zip(own.tolist(), sites.of_point.tolist(), strict=True))
         site = np.array([of_feature.get(feature, -1) for feature in table.ids.tolist()], int)
     else:
-        site = sites.join(job, table.columns[id_name or ""].values, "the readings")
+        ids, which = table.columns[id_name or ""].keys()
+        site = sites.join(job, ids, "the readings")[which]
     values = _numbers(job, table, names)
     return (site, _row_times(job, table), values[0]) if is_long else (site, _field_times(job, names), values.T)
 

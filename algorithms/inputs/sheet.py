@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
-from qgis.core import QgsFeatureRequest, QgsProcessingFeatureSource
+from qgis.core import QgsFeatureRequest
 
 from ...core.types import Progress
-from .table import Table, read_table
+from ..job import Job
+from .table import Table, open_source, read_table
 
 
 class Sheet:
     """GDAL takes such a header for a row of data, and numbers the fields. This takes it for a header again."""
 
-    def __init__(self, source: QgsProcessingFeatureSource, *, has_header: bool = True) -> None:
-        self._source, fields = source, source.fields().names()
+    def __init__(self, job: Job, parameter: str, *, has_header: bool = True) -> None:
+        source = open_source(job, parameter)
+        self._job, self._parameter, fields = job, parameter, source.fields().names()
         first = next(source.getFeatures(QgsFeatureRequest().setLimit(1)), None)
         self.is_numbered = fields == [f"field_{at + 1}" for at in range(len(fields))]
         self._skips_header = has_header and self.is_numbered and first is not None
@@ -28,7 +30,7 @@ class Sheet:
         return self._field_of.get(name.lower(), name)
 
     def read(self, names: list[str], progress: Progress) -> Table:
-        table = read_table(self._source, list(map(self.field_of, names)), progress)
+        table = read_table(self._job, self._parameter, list(map(self.field_of, names)), progress)
         rows = slice(int(self._skips_header), None)
-        columns = {name: replace(own := table.columns[self.field_of(name)], values=own.values[rows]) for name in names}
+        columns = {name: table.columns[self.field_of(name)][rows] for name in names}
         return replace(table, ids=table.ids[rows], xy=table.xy[rows], z=table.z[rows], columns=columns)

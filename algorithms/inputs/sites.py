@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ...core.points import first_alike, starts_run
 from ...core.types import Floats, InputError, Ints
 from ..job import Job
-from .points import PointLayer, group_key, read_points
+from .points import PointLayer, read_points
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,19 @@ class Sites:
     def coords(self) -> Floats:
         return self.layer.points.coords[self.first]
 
-    def find(self, ids: Sequence[Any]) -> Ints:
+    def find(self, ids: Sequence[str]) -> Ints:
         """The site with each id, or -1. An id spelt otherwise, as 7 for 007, serves if it can mean only one."""
         exact, loose = self._lookups
-        keys = list(map(group_key, ids))
+        keys = [text.strip() for text in ids]
         found = {key: exact.get(key, loose.get(_loosely(key), -1)) for key in set(keys)}
         return np.array([found[key] for key in keys], int)
 
-    def join(self, job: Job, ids: Sequence[Any], what: str) -> Ints:
+    def join(self, job: Job, ids: Sequence[str], what: str) -> Ints:
         """As `find`, with a warning of the ids that match nothing."""
         if "ID_FIELD" not in self.layer.others:
             raise InputError(f"Give ID_FIELD, so that {what} can be joined to the sites.")
         site = self.find(ids)
-        if unknown := sorted({group_key(ids[row]) for row in np.flatnonzero(site < 0).tolist()} - {""}):
+        if unknown := sorted({ids[row].strip() for row in np.flatnonzero(site < 0).tolist()} - {""}):
             if site.max() < 0:
                 raise InputError(
                     f"No id in {what} matches a site: it has '{unknown[0]}', and the sites have "
@@ -64,7 +63,8 @@ def read_sites(job: Job, *, by_place: bool = False) -> Sites:
     layer = read_points(job, others=["ID_FIELD"], as_sites=True)
     coords, ids = layer.points.coords, np.full(len(layer.points), "")
     if column := layer.others.get("ID_FIELD"):
-        ids = np.array([group_key(column.values[row]) for row in layer.usable.tolist()], str)
+        keys, which = column.keys()
+        ids = np.array(keys, str)[which[layer.usable]]
     names, named = np.unique(ids, return_inverse=True)
     owner = np.where(ids != "", named, len(names) + (first_alike(coords) if by_place else np.arange(len(ids))))
     order = np.lexsort((owner, *coords.T[::-1]))

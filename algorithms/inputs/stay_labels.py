@@ -6,9 +6,10 @@ from ...core.stays.scoring import diary_labels
 from ...core.types import NOISE, InputError, Ints, silent
 from ..job import Job
 from .numbers import as_number
-from .points import PointLayer, group_key
-from .table import Values, open_source, read_table
+from .points import PointLayer
+from .table import read_table
 from .times import read_times
+from .values import Values, as_text
 
 _TRAVEL = {"", "false", "no", "n", "f", "na", "nan", "null", "none", "noise", "travel", "trip", "move", "moving"}
 
@@ -16,14 +17,15 @@ _TRAVEL = {"", "false", "no", "n", "f", "na", "nan", "null", "none", "noise", "t
 def field_labels(job: Job, layer: PointLayer, parameter: str) -> Ints:
     """Any value is a stay's label, except those that say travel. In a field of only 0 and 1, 0 says so."""
     column = layer.others[parameter]
-    keys = [group_key(column.values[row]).lower() for row in layer.usable.tolist()]
+    written, which = column.keys()
+    keys = [key.lower() for key in written]
     distinct = sorted(set(keys))
     is_flag = {as_number(key) for key in distinct if key} <= {0, 1} and "" not in distinct
     named = (job.text("TRAVEL_LABEL") or "").strip().lower()
     travel = [key for key in distinct if key in _TRAVEL or key == named or as_number(key) < is_flag]
     job.log(f"In '{column.field.name()}', travel is: {', '.join(key or 'NULL' for key in travel[:9]) or 'no value'}.")
     number = {key: at for at, key in enumerate(distinct)} | dict.fromkeys(travel, NOISE)
-    return np.array([number[key] for key in keys], int)
+    return np.array([number[key] for key in keys], int)[which[layer.usable]]
 
 
 def true_labels(job: Job, layer: PointLayer) -> Ints:
@@ -35,7 +37,7 @@ def true_labels(job: Job, layer: PointLayer) -> Ints:
     if not all(ends):
         raise InputError("A DIARY needs its START_FIELD and its END_FIELD.")
     tracks = [group.field.name() for group in layer.groups]
-    diary = read_table(open_source(job, "DIARY"), [*ends, *tracks], silent)
+    diary = read_table(job, "DIARY", [*ends, *tracks])
     start, end = (read_times(job, diary.columns[name], None, silent) for name in ends)
     if len(diary) and start.clock.dated != layer.clock.dated:
         raise InputError("Of the fixes and the diary, one has dates and the other plain numbers. Convert one of them.")
@@ -51,4 +53,4 @@ def true_labels(job: Job, layer: PointLayer) -> Ints:
 
 
 def _track(fields: list[Values], row: int) -> tuple[str, ...]:
-    return tuple(group_key(field.values[row]) for field in fields)
+    return tuple(as_text(field.at([row])[0]).strip() for field in fields)

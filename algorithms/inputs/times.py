@@ -1,19 +1,17 @@
 """Times from a field of any type, never through the machine's time zone."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QTimeZone
+from qgis.PyQt.QtCore import QDateTime, QMetaType, Qt, QTimeZone
 
 from ...core.types import Floats, InputError, Progress, silent
 from ..job import Job
 from .clock import DAY, UNITS, Clock
 from .date_text import read_date_text, split_clocks
 from .numbers import as_number, read_numbers
-from .table import Values
+from .values import Values
 
-_JULIAN_DAY_OF_1970 = 2_440_588
 # Epoch times of these sizes fall between 1973 and 2286.
 _EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 _EPOCH_LOW, _EPOCH_HIGH = 1e8, 1e10
@@ -60,9 +58,7 @@ def read_times(job: Job, column: Values, time_of_day: Values | None, progress: P
         raise InputError(
             f"The field '{name}' has no dates. Give the date as DATETIME_FIELD, and it as TIME_OF_DAY_FIELD."
         )
-    if kind in (QMetaType.Type.QDateTime, QMetaType.Type.QDate):
-        written = _Written(*np.array([_split(value) for value in column.values]).reshape(-1, 3).T)
-    elif _holds_numbers(column):
+    if _holds_numbers(column):
         found = _from_numbers(job, name, read_numbers(column))
         if not isinstance(found, _Written):
             if time_of_day:
@@ -70,7 +66,7 @@ def read_times(job: Job, column: Values, time_of_day: Values | None, progress: P
             return found
         written = found
     else:
-        written = _Written(*read_date_text(_texts(column), job.text("DATE_ORDER"), name, progress))
+        written = _Written(*read_date_text(column.texts(), job.text("DATE_ORDER"), name, progress))
     if time_of_day:
         clock, offset = _time_of_day(time_of_day)
         written = _Written(written.day, clock, np.where(offset != 0, offset, written.offset))
@@ -80,24 +76,13 @@ def read_times(job: Job, column: Values, time_of_day: Values | None, progress: P
     return Times(time, Clock(dates_only=len(time) > 0 and not written.clock[~np.isnan(time)].any()), written.offset)
 
 
-def _split(value: QDateTime | QDate | None) -> tuple[float, float, float]:
-    if isinstance(value, QDate):
-        return (value.toJulianDay() - _JULIAN_DAY_OF_1970) * DAY if value.isValid() else np.nan, 0, 0
-    if not isinstance(value, QDateTime) or value.isNull():
-        return np.nan, 0, 0
-    offset = 0 if value.timeSpec() == Qt.TimeSpec.LocalTime else value.offsetFromUtc()
-    return (value.date().toJulianDay() - _JULIAN_DAY_OF_1970) * DAY, value.time().msecsSinceStartOfDay() / 1000, offset
-
-
-def _texts(column: Values) -> list[str]:
-    return ["" if value is None else str(value) for value in column.values]
-
-
 def _holds_numbers(column: Values) -> bool:
     if column.field.isNumeric():
         return True
-    sample = [str(value) for value in column.values if value]
-    sample = [text for text in sample[:: len(sample) // 1000 + 1] if any(map(str.isdigit, text))]
+    if column.field.isDateOrTime():
+        return False
+    filled = [text for text in column.texts() if text]
+    sample = [text for text in filled[:: len(filled) // 1000 + 1] if any(map(str.isdigit, text))]
     return 2 * sum(not np.isnan(as_number(text.replace(",", ""))) for text in sample) > len(sample)
 
 
@@ -151,22 +136,14 @@ def _is_epoch(unit: str, size: Floats) -> bool:
 
 def _time_of_day(column: Values) -> tuple[Floats, Floats]:
     """Seconds into the day, and the zone's offset."""
-    no_offset = np.zeros(len(column.values))
-    if column.field.type() in (QMetaType.Type.QTime, QMetaType.Type.QDateTime):
-        return np.array([_seconds_into_day(value) for value in column.values], float), no_offset
     if _holds_numbers(column):
-        return _packed_clocks(read_numbers(column)), no_offset
+        return _packed_clocks(read_numbers(column)), np.zeros(len(column))
     days: dict[str, int] = {}
-    texts = _texts(column)
+    texts = column.texts()
     day_of, clock, offset = split_clocks(texts, days, silent)
     remains = list(days)
     no_clock = [remains[at] == text.strip() for at, text in zip(day_of.tolist(), texts, strict=True)]
     return np.where(no_clock, np.nan, clock), offset
-
-
-def _seconds_into_day(value: Any) -> float:
-    clock = value.time() if isinstance(value, QDateTime) else value
-    return clock.msecsSinceStartOfDay() / 1000 if isinstance(clock, QTime) and clock.isValid() else np.nan
 
 
 def _packed_clocks(numbers: Floats) -> Floats:

@@ -12,7 +12,7 @@ from ...core.stays.mixing import check_is_one_track
 from ...core.summary import summarise
 from ...core.types import NOISE, Ints
 from ..job import Job, is_null
-from .points import PointLayer, group_codes, group_key, read_points
+from .points import PointLayer, read_points
 from .table import open_source
 from .tracks import check_has_fixes, stay_settings
 
@@ -39,8 +39,8 @@ def read_visits(job: Job) -> VisitLayer:
     layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"])
     points, weight, visitor, arrival = layer.points, layer.numbers.get("WEIGHT_FIELD"), None, None
     if column := layer.others.get("VISITOR_FIELD"):
-        is_named = np.array([bool(group_key(value)) for value in column.values], bool)
-        visitor = np.where(is_named, group_codes([column], len(layer.table)), -1)[layer.usable]
+        keys, which = column.keys()
+        visitor = np.where(np.array(keys, object)[which] != "", which, -1)[layer.usable]
     if layer.clock.dated and not layer.clock.dates_only:
         arrival = layer.times.local(job)[layer.usable]
     if not are_tracks:

@@ -36,6 +36,7 @@ class Fdca(Tool):
 
     title = "Find regions of similar time series (FDCA)"
     keywords = "regionalisation, regionalization, zones, time series, sensors, traffic, contiguous, skater, redcap"
+    bytes_in_a_row = 100
 
     def inputs(self) -> list[p.Parameter]:
         return [

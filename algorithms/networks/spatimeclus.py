@@ -21,6 +21,7 @@ class SpaTimeClus(Tool):
 
     title = "Group similar time series (SpaTimeClus)"
     keywords = "time series, sensors, mixture model, model-based, em, regimes, bic"
+    bytes_in_a_row = 100
 
     def inputs(self) -> list[p.Parameter]:
         return [

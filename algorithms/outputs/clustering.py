@@ -96,10 +96,7 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
 def group_columns(layer: PointLayer, points: Ints) -> list[Column]:
     """The group fields, with the values that these points have."""
     rows = layer.usable[points]
-    return [
-        Column(group.field.name(), np.fromiter((group.values[row] for row in rows), object, len(rows)), group.field)
-        for group in layer.groups
-    ]
+    return [Column(group.field.name(), group.at(rows), group.field) for group in layer.groups]
 
 
 def _row_columns(

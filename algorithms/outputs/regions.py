@@ -78,7 +78,7 @@ def write_tree(writer: Writer, series: SiteSeries, tree: Tree) -> None:
 def write_links(job: Job, writer: Writer, sites: Sites, links: Links) -> dict[str, Any]:
     layer, part = sites.layer, components(len(sites), *links)
     ids, rows = layer.others["ID_FIELD"], layer.usable[sites.first]
-    names = np.fromiter((ids.values[row] for row in rows), object, len(rows))
+    names = ids.at(rows)
     columns = [
         Column("FROM_ID", names[links[0]], ids.field),
         Column("TO_ID", names[links[1]], ids.field),

@@ -8,12 +8,9 @@ from pathlib import Path
 from qgis.core import (
     QgsDataSourceUri,
     QgsFileUtils,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingUtils,
     QgsProviderRegistry,
     QgsVectorFileWriter,
-    QgsVectorLayer,
 )
 
 from ...core.types import InputError
@@ -75,11 +72,7 @@ def target_of(job: Job, parameter: str) -> Target | None:
 
 def source_of(job: Job, parameter: str) -> Target | None:
     """Where an input layer is stored."""
-    value = job.raw(parameter)
-    if isinstance(value, QgsProcessingFeatureSourceDefinition):
-        value = value.source.valueAsString(job.context.expressionContext())[0]
-    layer = QgsProcessingUtils.mapLayerFromString(value, job.context) if isinstance(value, str) else value
-    if not isinstance(layer, QgsVectorLayer):
+    if (layer := job.layer(parameter)) is None:
         return None
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     if not parts.get("path"):

@@ -50,6 +50,7 @@ class _Layer:
     style: Style
     # Whether a field named fid can stay the primary key, without losing or reordering rows.
     keeps_fid: bool = False
+    copy_of: "Table | None" = None
 
     @property
     def fields(self) -> QgsFields:
@@ -92,7 +93,7 @@ class Writer:
         source = table.source
         layer = _Layer(
             source.fields(), columns, source.wkbType(), source.sourceCrs(), len(table), table.features(), style,
-            table.fid_rises,
+            table.fid_rises, table,
         )  # fmt: skip
         self._write(name, layer, progress)
 
@@ -188,6 +189,7 @@ def _features(geometries: Iterable[QgsGeometry]) -> Iterator[tuple[int, QgsFeatu
 
 def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress: Progress) -> None:
     driver, fields = QgsVectorFileWriter.driverForExtension(staged.suffix), layer.fields
+    table = layer.copy_of if layer.copy_of and layer.copy_of.file and driver == "GPKG" else None
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.layerName, options.fileEncoding = driver, target.table or staged.stem, "UTF-8"
     options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
@@ -195,6 +197,8 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
     if driver == "GPKG":
         chosen["FID"] = "fid" if layer.keeps_fid else free_name("fid", fields.names())
         chosen["GEOMETRY_NAME"] = free_name("geom", fields.names())
+        # It is quicker to build afterwards.
+        chosen["SPATIAL_INDEX"] = "NO" if table else "YES"
     elif driver == "FlatGeobuf":
         # Its index sorts the rows, and has no room for those without a geometry.
         chosen["SPATIAL_INDEX"] = "NO"
@@ -204,10 +208,18 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
     try:
         if sink.hasError() != QgsVectorFileWriter.WriterError.NoError:
             raise InputError(f"{target.uri} could not be created: {sink.errorMessage()}")
-        _fill(sink, layer, target.uri, progress)
+        if not table:
+            _fill(sink, layer, target.uri, progress)
     finally:
         # This closes the file.
         del sink
+    if table and table.file:
+        from .columnar import fill_geopackage
+
+        try:
+            fill_geopackage(staged, table.file, table, layer.columns, fields.names(), progress)
+        except RuntimeError as error:
+            raise InputError(f"A row could not be written to {target.uri}: {error}") from error
     # Closing reports no error, so look at what arrived.
     if layer.size and driver != "GPX" and QgsVectorLayer(str(staged), "", "ogr").featureCount() != layer.size:
         raise InputError(f"Not every row reached {target.uri}. Check that the disk has room, or try a GeoPackage.")

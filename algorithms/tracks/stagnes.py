@@ -19,6 +19,7 @@ class StAgnes(Tool):
 
     title = "Find stays (ST-AGNES)"
     keywords = "stay, stop, dwell, track, trajectory, segmentation, hierarchical, agglomerative"
+    bytes_in_a_row = 1200
 
     def inputs(self) -> list[p.Parameter]:
         return [

@@ -19,6 +19,7 @@ class StayPoints(Tool):
 
     title = "Find stays (stay points)"
     keywords = "stay point, stop, dwell, visit, trip, track, trajectory, gps, gpx, mobility, geolife"
+    bytes_in_a_row = 300
 
     def inputs(self) -> list[p.Parameter]:
         return [*p.dated_points(tracks=True), *p.stay_thresholds("From a stay's first fix."), *p.stay_layers()]

@@ -20,6 +20,7 @@ class StCfsfdp(Tool):
 
     title = "Find stays (ST-CFSFDP)"
     keywords = "stay, stop, dwell, visit, trip, track, trajectory, gps, gpx, wifi, mobility, density peaks"
+    bytes_in_a_row = 300
 
     def inputs(self) -> list[p.Parameter]:
         return [

@@ -11,6 +11,9 @@ from qgis.core import (
     QgsField,
     QgsGeometry,
     QgsProcessingFeedback,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
@@ -154,3 +157,12 @@ def run(tool, layer=None, feedback=None, **parameters):
     return Run(
         processing.run(tool if ":" in tool else f"spacetime:{tool}", defaults | given, feedback=feedback), feedback
     )
+
+
+def model_of(tool, parameters):
+    """A model whose one step is the tool. Its outputs go where the parameters say."""
+    model, step = QgsProcessingModelAlgorithm("one step"), QgsProcessingModelChildAlgorithm(f"spacetime:{tool}")
+    for name, value in parameters.items():
+        step.addParameterSources(name, [QgsProcessingModelChildParameterSource.fromStaticValue(value)])
+    model.addChildAlgorithm(step)
+    return model

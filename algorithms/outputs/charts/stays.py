@@ -8,6 +8,7 @@ from ....core.spans import best_of_each
 from ....core.summary import Summary
 from ....core.types import Floats, Ints
 from ...inputs.points import PointLayer
+from ...inputs.values import as_text
 from .figure import INK, Chart, axis, evenly, stamps
 
 _TRACKS_SHOWN, _STAYS_SHOWN = 40, 4000
@@ -71,7 +72,7 @@ def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
 
 def _name(layer: PointLayer, point: int) -> str:
     # Plotly reads tags in its labels.
-    return escape(", ".join(str(group.values[layer.usable[point]]) for group in layer.groups)[:30], quote=False)
+    return escape(", ".join(as_text(group.at(layer.usable[[point]])[0]) for group in layer.groups)[:30], quote=False)
 
 
 def _durations(layer: PointLayer, duration: Floats) -> Chart:

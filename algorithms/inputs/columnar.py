@@ -1,0 +1,156 @@
+"""The fast route for reading: a plain file's columns, through GDAL's Arrow stream."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from osgeo import gdal, ogr
+from qgis.core import Qgis, QgsProviderRegistry, QgsVectorLayer, QgsWkbTypes
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt
+
+from ...core.types import Floats, Ints, Progress
+from .values import Values
+
+_FORMATS = ("GPKG", "FlatGeobuf")
+_TYPES = tuple(
+    getattr(QMetaType.Type, name)
+    for name in ("Bool", "Int", "LongLong", "Double", "QString", "QDate", "QDateTime", "QByteArray")
+)
+# Before this, the stream loses the zones of times.
+_FIRST_GDAL = 3_11_00_00
+_OPTIONS = ["INCLUDE_FID=YES", "DATETIME_AS_STRING=YES", "MAX_FEATURES_IN_BATCH=32768"]
+
+
+class ArrowValues(Values):
+    _values: pa.ChunkedArray
+
+    def at(self, rows: Ints | list[int]) -> np.ndarray:
+        values, kind = self._values.take(np.asarray(rows, int)).to_pylist(), self.field.type()
+        if kind == QMetaType.Type.QDate:
+            values = [value and QDate(value) for value in values]
+        elif kind == QMetaType.Type.QDateTime:
+            values = [value and QDateTime.fromString(value, Qt.DateFormat.ISODateWithMs) for value in values]
+        return np.fromiter(values, object, len(values))
+
+    def numbers(self) -> Floats:
+        return np.array(self._values.cast(pa.float64(), safe=False))
+
+    def texts(self) -> list[str]:
+        if pa.types.is_string(self._values.type) or pa.types.is_date(self._values.type):
+            return self._values.cast(pa.large_string()).fill_null("").to_numpy().tolist()
+        return Values(self.field, self._values.to_pylist()).texts()
+
+    def _distinct(self) -> tuple[list[str], Ints]:
+        encoded = self._values.dictionary_encode("encode").combine_chunks()
+        distinct = ArrowValues(self.field, encoded.dictionary).at(np.arange(len(encoded.dictionary)))
+        return Values(self.field, distinct.tolist()).texts(), encoded.indices.to_numpy()
+
+
+@dataclass(frozen=True)
+class PlainFile:
+    """A layer of points, or a table, that QGIS shows just as it is stored."""
+
+    path: str
+    table: str | int
+
+    @classmethod
+    def of(cls, layer: QgsVectorLayer) -> "PlainFile | None":
+        fields, parts = layer.fields(), QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        is_plain = (
+            int(gdal.VersionInfo()) >= _FIRST_GDAL
+            and layer.providerType() == "ogr"
+            and layer.storageType() in _FORMATS
+            and layer.dataProvider().encoding() == "UTF-8"
+            and not (layer.isEditable() or layer.subsetString())
+            and {key for key, part in parts.items() if part} <= {"path", "layerName", "layerId"}
+            and QgsWkbTypes.flatType(layer.wkbType()) in (Qgis.WkbType.Point, Qgis.WkbType.NoGeometry)
+            and all(fields.fieldOrigin(at) == Qgis.FieldOrigin.Provider for at in range(len(fields)))
+            and all(field.type() in _TYPES and not field.constraints().domainName() for field in fields)
+        )
+        return cls(parts["path"], parts.get("layerName") or parts.get("layerId") or 0) if is_plain else None
+
+    def batches(self, names: list[str]) -> Generator[tuple[Ints, list[pa.Array], pa.Array], None, None]:
+        """Of each batch of rows: the ids, the named fields, and any geometries as WKB. Close it when done."""
+        # FlatGeobuf's own stream garbles a batch that has a row with no geometry.
+        generic = gdal.config_option("OGR_FLATGEOBUF_STREAM_BASE_IMPL", "YES")
+        with gdal.ExceptionMgr(), generic, gdal.OpenEx(self.path, gdal.OF_VECTOR) as file:
+            layer = file.GetLayer(self.table)
+            layer.SetIgnoredFields([field.name for field in layer.schema if field.name not in names])
+            for batch in layer.GetArrowStreamAsPyArrow(_OPTIONS):
+                shapes = batch.field(batch.type.num_fields - 1) if layer.GetLayerDefn().GetGeomFieldCount() else None
+                yield (
+                    batch.field(0).to_numpy(),
+                    [batch.field(name) for name in names],
+                    getattr(shapes, "storage", shapes),
+                )
+
+    def read(
+        self, fields: dict[str, Any], expected: int, progress: Progress
+    ) -> tuple[Ints, Floats, dict[str, Values]] | None:
+        """The ids, x, y and z, and the fields by the names asked for. None if QGIS might see them otherwise."""
+        ids: list[Ints] = []
+        places, chunks = [], []
+        with closing(self.batches([field.name() for field in fields.values()])) as batches:
+            for batch_ids, columns, shapes in batches:
+                progress(min(sum(len(each) for each in ids) / max(expected, 1), 1))
+                if (xyz := _points(shapes, len(batch_ids))) is None or not all(map(_is_valid, columns)):
+                    return None
+                ids.append(batch_ids)
+                places.append(xyz)
+                chunks.append(columns)
+        if not (ids and self._is_exact()):
+            return None
+        arrays = map(pa.chunked_array, zip(*chunks, strict=True))
+        named: dict[str, Values] = {
+            name: ArrowValues(fields[name], array) for name, array in zip(fields, arrays, strict=True)
+        }
+        return np.concatenate(ids), np.concatenate(places), named
+
+    def _is_exact(self) -> bool:
+        """The stream rounds single-precision fields, and makes a date of text in a GeoPackage that is none."""
+        with gdal.ExceptionMgr(), gdal.OpenEx(self.path, gdal.OF_VECTOR) as file:
+            layer = file.GetLayer(self.table)
+            if any(field.GetSubType() == ogr.OFSTFloat32 for field in layer.schema):
+                return False
+            dates = [_quoted(field.name) for field in layer.schema if field.type in (ogr.OFTDate, ogr.OFTDateTime)]
+            if not dates or file.GetDriver().ShortName != "GPKG":
+                return True
+            faults = " OR ".join(
+                f"{name} NOT LIKE '____-__-__%' OR ({name} NOTNULL AND julianday({name}) ISNULL)" for name in dates
+            )
+            with file.ExecuteSQL(f"SELECT 1 FROM {_quoted(layer.GetName())} WHERE {faults} LIMIT 1") as found:  # noqa: S608 # nosec
+                return found.GetNextFeature() is None
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _is_valid(column: pa.Array) -> bool:
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _points(shapes: pa.Array | None, count: int) -> Floats | None:
+    """From little-endian WKB points, or None if there is anything else."""
+    xyz = np.full((count, 3), np.nan)
+    if shapes is None or shapes.null_count == count:
+        return xyz
+    _, offsets, data = shapes.buffers()
+    ends = np.frombuffer(offsets, np.int32)[shapes.offset : shapes.offset + count + 1]
+    present, sizes = shapes.is_valid().to_numpy(zero_copy_only=False), np.diff(ends)
+    if np.any(sizes != (size := sizes.max()) * present) or size not in (21, 29, 37):
+        return None
+    layout = np.dtype([("order", "u1"), ("kind", "<u4"), ("axes", "<f8", (size // 8,))])
+    points = np.frombuffer(data, layout, present.sum(), ends[0])
+    if np.any(points["order"] != 1) or np.any(points["kind"] != points["kind"][0]) or points["kind"][0] % 1000 != 1:
+        return None
+    axes = 3 if points["kind"][0] in (1001, 3001) else 2
+    xyz[present, :axes] = points["axes"][:, :axes]
+    return xyz

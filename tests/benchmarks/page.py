@@ -1,0 +1,33 @@
+"""Pages of the manual that a benchmark writes."""
+
+import sys
+import textwrap
+
+from spacetime_clustering.tests.support.datasets import ROOT
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in line)} |" for line in lines
+    )
+
+
+def write_page(name, title, introduction, sections):
+    """A section is a function that yields paragraphs and tables. Name some on the command line to keep the rest."""
+    path = ROOT / "docs" / name
+    written = dict(part.split("\n\n", 1) for part in path.read_text().split("\n## ")[1:]) if path.exists() else {}
+    for heading, section in sections.items():
+        if not sys.argv[1:] or section.__name__ in sys.argv[1:]:
+            written[heading] = "\n\n".join(map(_shown, section())) + "\n"
+            parts = [f"{each}\n\n{written[each]}" for each in sections if each in written]
+            path.write_text("\n## ".join([f"# {title}\n\n{_wrapped(introduction)}\n", *parts]))
+
+
+def _wrapped(block):
+    return block if block.startswith("|") else textwrap.fill(" ".join(block.split()), 120, break_on_hyphens=False)
+
+
+def _shown(block):
+    print(block := _wrapped(block), end="\n\n", flush=True)
+    return block

@@ -1,0 +1,83 @@
+"""Whole runs from one GeoPackage to another, by each way of calling a tool, and by the peers."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+from spacetime_clustering.core.points import Points
+from spacetime_clustering.tests.benchmarks import peers
+
+
+def _start_qgis(folder):
+    os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(folder / "profile")
+    from qgis.core import QgsApplication
+
+    (application := QgsApplication([], False)).initQgis()
+    from processing.core.Processing import Processing
+
+    Processing.initialize()
+    return application
+
+
+def _load_plugin():
+    from spacetime_clustering import classFactory
+
+    (plugin := classFactory(None)).initProcessing()
+    return plugin
+
+
+def loading(path):
+    """The call returns the seconds that the first load took."""
+    application, start = _start_qgis(Path(path).parent), time.perf_counter()
+    kept = _load_plugin(), application, time.perf_counter() - start
+    return lambda: kept[-1]
+
+
+def in_qgis(name, path, given, through="processing.run"):
+    """The call returns the longest wait between two checks for Cancel."""
+    folder, full_name = Path(path).parent, name if ":" in name else f"spacetime:{name}"
+    parameters = {"INPUT": path} | ({} if name == "validity" else {"OUTPUT": str(folder / "out.gpkg")}) | given
+    if through == "qgis_process":
+        os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(folder / "profile")
+        subprocess.run(["qgis_process", "plugins", "enable", "spacetime_clustering"], capture_output=True, check=False)
+        command = ["qgis_process", "run", full_name, "--", *(f"{key}={value}" for key, value in parameters.items())]
+        return lambda: subprocess.run(command, capture_output=True, check=True)
+    kept = [_start_qgis(folder), _load_plugin()]
+    from qgis import processing
+    from qgis.core import QgsProcessingFeedback
+
+    from spacetime_clustering.tests.support.layers import model_of
+
+    class Watched(QgsProcessingFeedback):
+        def isCanceled(self):
+            kept.append(time.perf_counter())
+            return False
+
+    def call():
+        kept[2:] = [time.perf_counter()]
+        if through == "model":
+            return processing.run(model_of(name, parameters), {})
+        processing.run(full_name, parameters, feedback=Watched())
+        return float(np.diff([*kept[2:], time.perf_counter()]).max())
+
+    return call
+
+
+def by_peer(name, path):
+    import geopandas
+    import sklearn.cluster  # noqa: F401
+    import trackintel
+
+    def call():
+        table = geopandas.read_file(path)
+        if name == "hdbscan":
+            table["CLUSTER_ID"] = peers.hdbscan(Points.of(table.get_coordinates(), table.time.astype("int64")))
+        else:
+            fixes = trackintel.Positionfixes(table.rename(columns={"track": "user_id", "time": "tracked_at"}))
+            table = peers.trackintel_stays(fixes, 50, 3)[0]
+        geopandas.GeoDataFrame(table).to_file(Path(path).with_name("peer.gpkg"))
+
+    return call
