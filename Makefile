@@ -13,6 +13,7 @@ lint:
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) flake8 --select=QGS1,QGS3,QGS4 $(PLUGIN)
+	$(RUN) bandit --quiet --recursive $(PLUGIN)
 	$(RUN) scripts/check-types
 
 zip:

@@ -9,9 +9,12 @@ dependencies:
   - scipy
   - shapely
   - pyarrow
+  # For tests and checks.
+  - postgis
   - pip
-  # Tests, checks and the peers that the benchmarks run.
   - pip:
+      - bandit
+      - dask[distributed]
       - flake8
       - flake8-qgis
       - hypothesis

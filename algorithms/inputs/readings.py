@@ -173,7 +173,7 @@ def _stepped(job: Job, count: int) -> Times:
 
 def _numbers(job: Job, table: Table, names: list[str]) -> Floats:
     """A row for each field."""
-    values = read_numbers(*(table.columns.pop(name) for name in dict.fromkeys(names))).reshape(len(set(names)), -1)
+    values = read_numbers(*(table.columns[name] for name in names)).reshape(len(names), -1)
     if gaps := np.count_nonzero(np.isnan(values)):
         job.warn(f"{gaps:,} of {values.size:,} readings are blank or not numbers, and count as gaps.")
     return values

@@ -13,10 +13,10 @@ from .space import Frame
 
 def on_ground(shapes: np.ndarray, frame: Frame) -> np.ndarray:
     """In metres, on one plane."""
-    moved = shapely.transform(shapes, lambda xy: flatten(frame.to_ground(xy)))
-    if not np.isfinite(shapely.get_coordinates(moved)).all():
+    coords = frame.to_ground(shapely.get_coordinates(shapes))
+    if not np.isfinite(coords).all():
         raise InputError("Some lines or polygons lie off the globe. Check that each layer has the right CRS.")
-    return moved
+    return shapely.set_coordinates(shapes.copy(), flatten(coords))
 
 
 def meeting_lines(lines: np.ndarray, tolerance: float) -> Links:

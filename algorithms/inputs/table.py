@@ -99,6 +99,10 @@ def read_table(
     if not (file and (read := file.read({name: fields.at(at) for name, at in indices.items()}, expected, progress))):
         file, read = None, _read_features(source, indices, wkb if shapes else None, progress)
     ids, xyz, columns = read
+    if not len(ids) and source.featureCount() > 0:
+        raise InputError(
+            f"{parameter} says that it has {expected:,} rows, but gives none. Check its file or its database."
+        )
     fid_rises = has_fid and bool(np.all(np.diff(columns["fid"].numbers(), prepend=-1) > 0))
     return Table(source, ids, xyz[:, :2], xyz[:, 2], columns, fid_rises, wkb, file)
 

@@ -16,31 +16,41 @@ from .columns import Column
 def fill_geopackage(
     path: Path, source: PlainFile, table: Table, columns: list[Column], names: list[str], progress: Progress
 ) -> None:
-    """Add the rows to the file's one table, which is empty and has no index. `names` are those of all its fields."""
-    done = 0
+    """Add the rows to the file's one table, which is empty. `names` are those of all its fields."""
+    # GDAL builds the index beside the writing, on another core, but only in a file that it has just made.
+    empty, done = path.rename(path.with_name(f"empty-{path.name}")), 0
     with (
         gdal.ExceptionMgr(),
-        gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE) as file,
+        ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file,
         closing(source.batches(table.source.fields().names())) as batches,
     ):
-        layer = file.GetLayer(0)
-        geometry = layer.GetGeometryColumn()
-        options = [f"FID={layer.GetFIDColumn()}", f"GEOMETRY_NAME={geometry}"]
+        layer = _table_like(empty, file)
+        geometry, options = layer.GetGeometryColumn(), _key_columns(layer)
         # As QGIS writes a row with no geometry.
         nowhere = bytes(ogr.Geometry(layer.GetGeomType()).ExportToIsoWkb(ogr.wkbNDR))
         file.StartTransaction()
         for ids, fields, shapes in batches:
-            progress(0.8 * done / len(table))
+            progress(done / len(table))
             rows = slice(done, done := done + len(ids))
             if not np.array_equal(ids, table.ids[rows]):
                 raise InputError(CHANGED)
             arrays = [*fields, *(_arrow(column.values[rows]) for column in columns)]
             layer.WritePyArrow(pa.record_batch([*arrays, shapes.fill_null(nowhere)], [*names, geometry]), options)
         file.CommitTransaction()
-        progress(0.8)
-        file.ReleaseResultSet(
-            file.ExecuteSQL(f"SELECT CreateSpatialIndex({_text(layer.GetName())}, {_text(geometry)})")
-        )
+        progress(1)
+    empty.unlink()
+
+
+def _table_like(path: Path, file: gdal.Dataset) -> ogr.Layer:
+    with gdal.OpenEx(str(path), gdal.OF_VECTOR) as other:
+        model = other.GetLayer(0)
+        layer = file.CreateLayer(model.GetName(), model.GetSpatialRef(), model.GetGeomType(), _key_columns(model))
+        layer.CreateFields(model.schema)
+    return layer
+
+
+def _key_columns(layer: ogr.Layer) -> list[str]:
+    return [f"FID={layer.GetFIDColumn()}", f"GEOMETRY_NAME={layer.GetGeometryColumn()}"]
 
 
 def _arrow(values: np.ndarray) -> pa.Array:
@@ -48,7 +58,3 @@ def _arrow(values: np.ndarray) -> pa.Array:
     if data.dtype.kind in "fM":
         is_null = is_null | ~np.isfinite(data)
     return pa.array(data, {"M": pa.timestamp("ms", "UTC"), "O": pa.string()}.get(data.dtype.kind), mask=is_null)
-
-
-def _text(name: str) -> str:
-    return "'" + name.replace("'", "''") + "'"

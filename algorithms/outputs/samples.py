@@ -9,7 +9,7 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem
 from ...core.points import Points
 from ...core.simulate.sensors import SensorGrid
 from ...core.summary import summarise
-from ...core.types import Floats, Ints
+from ...core.types import NOISE, Floats, Ints
 from ..inputs.clock import Clock
 from ..job import Job
 from .colours import colour_clusters
@@ -40,6 +40,8 @@ def _placed(xy: Floats) -> Floats:
 
 
 def _write(job: Job, writer: Writer, xy: Floats, labels: Ints, fields: dict[str, np.ndarray]) -> None:
+    # A small sample may have no row of some cluster.
+    labels = np.unique(np.append(labels, NOISE), return_inverse=True)[1][:-1] - 1
     summary = summarise(Points.of(xy), labels)
     columns = [*(Column(name, values) for name, values in fields.items()), Column("label", cluster_ids(labels))]
     style = partial(style_rows, legend=Legend("label", colour_clusters(summary), summary.size), time="time")

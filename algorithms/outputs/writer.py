@@ -1,9 +1,10 @@
 """The only code that writes features. No earlier output is touched until all new ones are whole."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -82,6 +83,8 @@ class Writer:
         return self
 
     def __exit__(self, *_error: object) -> None:
+        # An input that outlived the run would keep its file open, and crash QGIS as it exits.
+        self._layers = {name: replace(layer, features=(), copy_of=None) for name, layer in self._layers.items()}
         for staged in self._staged.values():
             shutil.rmtree(staged.parent, ignore_errors=True)
 
@@ -197,8 +200,6 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
     if driver == "GPKG":
         chosen["FID"] = "fid" if layer.keeps_fid else free_name("fid", fields.names())
         chosen["GEOMETRY_NAME"] = free_name("geom", fields.names())
-        # It is quicker to build afterwards.
-        chosen["SPATIAL_INDEX"] = "NO" if table else "YES"
     elif driver == "FlatGeobuf":
         # Its index sorts the rows, and has no room for those without a geometry.
         chosen["SPATIAL_INDEX"] = "NO"
@@ -207,7 +208,7 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
     sink = QgsVectorFileWriter.create(str(staged), fields, layer.geometry_type, layer.crs, transforms, options)
     try:
         if sink.hasError() != QgsVectorFileWriter.WriterError.NoError:
-            raise InputError(f"{target.uri} could not be created: {sink.errorMessage()}")
+            raise _unwritten(target.uri, sink.errorMessage())
         if not table:
             _fill(sink, layer, target.uri, progress)
     finally:
@@ -219,10 +220,26 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
         try:
             fill_geopackage(staged, table.file, table, layer.columns, fields.names(), progress)
         except RuntimeError as error:
-            raise InputError(f"A row could not be written to {target.uri}: {error}") from error
+            raise _unwritten(target.uri, str(error)) from error
     # Closing reports no error, so look at what arrived.
+    for path in staged.parent.iterdir():
+        _check_can_grow(path)
     if layer.size and driver != "GPX" and QgsVectorLayer(str(staged), "", "ogr").featureCount() != layer.size:
-        raise InputError(f"Not every row reached {target.uri}. Check that the disk has room, or try a GeoPackage.")
+        raise _unwritten(target.uri, "not every row arrived")
+
+
+def _check_can_grow(path: Path) -> None:
+    """Some formats, such as a Shapefile's table, are cut short in silence when the disk fills."""
+    if path.is_file():
+        size = path.stat().st_size
+        with path.open("ab") as file:
+            file.write(bytes(65_536))
+        os.truncate(path, size)
+
+
+def _unwritten(where: str, cause: str) -> InputError:
+    cure = "Check that the disk has room and the folder is writable, or try a GeoPackage."
+    return InputError(f"{where} could not be written. {cure} The cause given: {cause[:300]}")
 
 
 def _fill(sink: QgsFeatureSink, layer: _Layer, where: str, progress: Progress) -> None:
@@ -238,10 +255,10 @@ def _fill(sink: QgsFeatureSink, layer: _Layer, where: str, progress: Progress) -
                 if value is not None:
                     feature.setAttribute(index, value)
         if not sink.addFeatures(chunk, QgsFeatureSink.Flag.FastInsert):
-            raise InputError(f"A row could not be written to {where}: {sink.lastError()}")
+            raise _unwritten(where, sink.lastError())
         done += len(batch)
     if not sink.flushBuffer():
-        raise InputError(f"The last rows could not be written to {where}: {sink.lastError()}")
+        raise _unwritten(where, sink.lastError())
 
 
 def _names_as_written(layer: QgsVectorLayer, written: _Layer) -> dict[str, str]:

@@ -15,7 +15,7 @@ def principal_scores(rows: Floats, count: int = _COMPONENTS) -> Floats:
     middle = fitted.mean(axis=0)
     fitted -= middle
     products = (fitted @ fitted.T).astype(float)
-    if len(fitted) > 4 * count:
+    if len(fitted) > 3 * count:
         basis = np.linalg.qr(products @ (products @ np.random.default_rng(0).normal(size=(len(fitted), count))))[0]
         variance, turn = np.linalg.eigh(basis.T @ products @ basis)
         axes = basis @ turn

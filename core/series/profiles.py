@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..extent import main_range
 from ..types import Floats, Ints
 from .readings import Readings
 from .smoothing import value_range
@@ -30,7 +29,7 @@ def profiles_of(readings: Readings, labels: Ints, regions: int) -> Profiles:
     """For the first so many regions."""
     rows = np.arange(0, len(readings.time), len(readings.time) // _MOST_READINGS | 1)
     region = labels[np.searchsorted(readings.starts, rows, side="right") - 1]
-    (low, high), (first, last) = value_range(readings), main_range(readings.time[readings.sample])
+    (low, high), (first, last) = value_range(readings), readings.record
     steps, margin = min(_TIMES, round((last - first) / readings.interval) + 1), readings.interval / 2
     counts, (_, times, values) = np.histogramdd(
         (region, readings.time[rows], np.clip(readings.value[rows], low, high)),

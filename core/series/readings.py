@@ -79,9 +79,13 @@ class Readings:
         return float(np.median(steps[steps > 0])) if np.any(steps > 0) else 1.0
 
     @cached_property
+    def record(self) -> tuple[float, float]:
+        """The first and the last time, without stray dates."""
+        return main_range(self.time[self.sample])
+
+    @property
     def span(self) -> float:
-        """The length of the record, without stray dates."""
-        return float(np.ptp(main_range(self.time[self.sample])))
+        return self.record[1] - self.record[0]
 
     def moments_by(self, labels: Ints) -> tuple[Floats, Floats]:
         """The mean and the standard deviation of the readings of the sites with each label."""
@@ -100,14 +104,14 @@ class Readings:
         return replace(self, value=_standardised(self.value, self._steps(self.time, _MOST_STEPS)))
 
     def is_swamped_by_trend(self) -> bool:
-        step, value = self._steps(self.time[self.sample], 40), self.value[self.sample]
+        rows = self.sample[:: len(self.sample) // 5000 + 1]
+        step, value = self._steps(self.time[rows], 40), self.value[rows]
         mean, spread, count = _moments(value, step)
         enough = count >= 4
         return bool(self.sites > 3 and enough.any() and np.ptp(mean[enough]) > _SWAMPING * spread[enough].max() > 0)
 
     def _steps(self, time: Floats, most: int) -> Ints:
-        low = main_range(self.time[self.sample])[0]
-        return np.clip(np.round((time - low) / max(self.interval, self.span / most)), 0, most).astype(int)
+        return np.clip(np.round((time - self.record[0]) / max(self.interval, self.span / most)), 0, most).astype(int)
 
 
 def _moments(value: Floats, owner: Ints) -> tuple[Floats, Floats, Ints]:

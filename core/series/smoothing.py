@@ -16,7 +16,7 @@ from .readings import Readings
 LEVELS = 32
 # The grid of times gets coarser until it has no more than this many, and this many over all sites.
 _MOST_TICKS, _MOST_SITE_TICKS = 1000, 10_000_000
-_VALUE_STEPS, _READINGS_IN_A_SLICE = 2048, 30_000
+_VALUE_STEPS, _READINGS_IN_A_SLICE = 2048, 60_000
 # Less weight than this is a gap: the nearest reading is about three bandwidths away.
 _GAP_WEIGHT, _FILLING_ROUNDS = 0.01, 3
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import NOISE, Floats, Ints
+from ..types import NOISE, Floats, InputError, Ints
 
 Generator = np.random.Generator
 # Draws a cluster's events around the origin as (x, y, time), in units of its own spread.
@@ -90,6 +90,8 @@ def simulate_events(
     rng: Generator | int = 0,
 ) -> Catalogue:
     """Draw `size` events in a square of side `width` over `duration`, with the origin at a corner."""
+    if clusters > size:
+        raise InputError(f"{clusters:,} clusters do not fit in {size:,} rows. Raise SIZE, or lower CLUSTER_COUNT.")
     rng = np.random.default_rng(rng)
     in_clusters = max(round(size * (1 - noise_share)), clusters) if clusters else 0
     shares = 10 ** rng.random(clusters)

@@ -2,19 +2,23 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
 from qgis.core import QgsVectorLayer
 
 from spacetime_clustering.tests.support.datasets import DATA, ROOT
-from spacetime_clustering.tests.support.layers import burst_layer, column, save
+from spacetime_clustering.tests.support.layers import burst_layer, column, run, save
 
 
 @pytest.fixture(scope="module")
-def qgis_process(tmp_path_factory):
+def installed(tmp_path_factory):
+    """Runs a command with nothing of the checkout in reach."""
     home = tmp_path_factory.mktemp("profile")
     subprocess.run([sys.executable, ROOT / "scripts/package.py", home / "plugin.zip"], check=True)
     ZipFile(home / "plugin.zip").extractall(home / "profiles/default/python/plugins")
@@ -22,12 +26,85 @@ def qgis_process(tmp_path_factory):
     paths = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path != links]
     environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(home), "QGIS_PLUGINPATH": ""}
 
-    def call(*arguments, first_on_path=""):
+    def call(*command, first_on_path="", folder=home):
         env = environment | {"PYTHONPATH": os.pathsep.join([str(first_on_path), *paths])}
-        return subprocess.run(["qgis_process", *arguments], env=env, cwd=home, capture_output=True, text=True)
+        return subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True)
 
-    assert call("plugins", "enable", "spacetime_clustering").returncode == 0
+    assert call("qgis_process", "plugins", "enable", "spacetime_clustering").returncode == 0
     return call
+
+
+@pytest.fixture
+def qgis_process(installed):
+    return partial(installed, "qgis_process")
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def is_styled(path):
+    return (layer := QgsVectorLayer(str(path))).featureCount() > 0 and layer.renderer().type() != "singleSymbol"
+
+
+@pytest.mark.parametrize(
+    ("page", "output"),
+    [
+        ("tutorials/events.md", "sequences"),
+        ("tutorials/stays.md", "stays"),
+        ("tutorials/hot-regions.md", "hot-areas"),
+        ("tutorials/sensors.md", "regions"),
+        ("command-line.md", "calls"),
+    ],
+)
+def test_the_commands_in_the_manual_run(installed, tmp_path, page, output):
+    done = installed("bash", "-ec", "".join(blocks(page, "sh")), folder=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert is_styled(tmp_path / f"{output}.gpkg")
+
+
+@pytest.mark.parametrize(
+    ("model", "kind", "given", "outputs"),
+    [
+        ("ranked-sequences", "events", "events={} time=time strength=magnitude", "clustered sequences ranking"),
+        ("tracks-to-hot-regions", "outdoor tracks", "fixes={} time=time track=track", "areas stays regions"),
+        ("roads-to-regions", "traffic sensors", "sensors={} site=site roads=streets.gpkg", "regions areas links"),
+        ("two-methods", "events", "events={} time=time", "dense peaks overlaps"),
+    ],
+)
+def test_the_example_models_run(qgis_process, tmp_path, model, kind, given, outputs):
+    made = run("simulate", KIND=kind, OUTPUT=tmp_path / "in.gpkg", STREETS=tmp_path / "streets.gpkg")["OUTPUT"]
+    parameters = [*given.format(made).split(), *(f"{name}={name}.gpkg" for name in outputs.split())]
+    done = qgis_process("run", ROOT / f"resources/models/{model}.model3", "--", *parameters, folder=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert all(QgsVectorLayer(f"{tmp_path}/{name}.gpkg").featureCount() > 0 for name in outputs.split())
+    assert is_styled(tmp_path / f"{outputs.split()[0]}.gpkg")
+
+
+def test_the_wheel_is_the_whole_core_and_runs_the_manuals_code_without_qgis(installed, tmp_path):
+    shutil.copytree(ROOT / "core", tmp_path / "source/core")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path / "source")
+    pip = (
+        "python",
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        tmp_path / "site",
+    )
+    assert installed(*pip, tmp_path / "source").returncode == 0
+    ours, theirs = (
+        {path.relative_to(root) for path in root.glob("core/**/*.py")}
+        for root in (ROOT, tmp_path / "site/spacetime_clustering")
+    )
+    assert ours == theirs
+    for code in blocks("library.md", "python"):
+        (tmp_path / "example.py").write_text(f"import sys\nsys.modules['qgis'] = None\n{code}")
+        done = installed("python", tmp_path / "example.py", first_on_path=tmp_path / "site")
+        assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.realdata
@@ -41,17 +118,6 @@ def test_clusters_the_wenchuan_sequence(qgis_process, tmp_path):
     assert results["NUM_NOISE"] <= 0.2 * 493
     assert QgsVectorLayer(results["OUTPUT"]).renderer().dump().startswith("CATEGORIZED")
     assert 8.0 in column(QgsVectorLayer(results["CLUSTERS"]), "PEAK_VALUE")
-
-
-def test_clusters_and_styles_a_file(qgis_process, tmp_path):
-    source = save(burst_layer(), tmp_path / "in.gpkg")
-    done = qgis_process(
-        *("--json", "run", "spacetime:stdpcrdmd", "--", f"INPUT={source}", "DATETIME_FIELD=time", "WINDOW=6 h"),
-        *("DATE_ORDER=DMY", f"OUTPUT={tmp_path}/out.gpkg", f"REPORT={tmp_path}/report.html"),
-    )
-    results = json.loads(done.stdout)["results"]
-    assert (results["NUM_CLUSTERS"], results["WINDOW"]) == (3, "6 h")
-    assert QgsVectorLayer(results["OUTPUT"]).renderer().dump().startswith("CATEGORIZED")
 
 
 @pytest.mark.parametrize("library", ["scipy", "shapely"])

@@ -1,5 +1,6 @@
 """Pages of the manual that a benchmark writes."""
 
+import re
 import sys
 import textwrap
 
@@ -8,9 +9,11 @@ from spacetime_clustering.tests.support.datasets import ROOT
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
+    text = "\n".join(
         f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in line)} |" for line in lines
     )
+
+    return re.sub(r"\bnan\b", "none", text)
 
 
 def write_page(name, title, introduction, sections):

@@ -79,7 +79,8 @@ def events():
 def d1():
     points, truth = datasets.d1()
     yield """D1 is the track that two of the papers use. Its labels here are model-labelled: they were inferred from
-    the later paper's table, so agreeing with that table is weak evidence, except for ST-DPC-RDMD."""
+    the later paper's table, so agreeing with that table is weak evidence, except for ST-DPC-RDMD. That table's
+    ST-CFSFDP figure comes from off-by-one faults in its authors' script."""
     found = {
         "ST-DPC-RDMD, `PUBLISHED`: 40 neighbours, 4 centres": (
             event_clusters(points, centres=CentreRule(4), published=True).labels,

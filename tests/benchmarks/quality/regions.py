@@ -57,8 +57,7 @@ def regions():
     stays = Points.of(stay_points(datasets.geolife(), Settings(200, None, 1800)).middle)
     yield f"""The HRM-KSC paper claims a higher silhouette than NJW on GeoLife. These are the silhouettes of the
     {len(stays)} stay points (200 m, 30 min) of 11 GeoLife users, with `PUBLISHED`, and the paper's sigmas read as
-    kilometres. Far-off trips take regions of their own, which is why they are so high. The last row is the default,
-    in which those trips are noise."""
+    kilometres. The last row is the default, in which far-off trips are noise."""
 
     def silhouette(**options):
         labels = hot_regions(stays, **options).labels

@@ -39,6 +39,7 @@ def write_geopackage(path, kind, size, *, piled=False, degrees=False, time="UTC"
     import shapely
     from osgeo import gdal, ogr, osr
 
+    gdal.UseExceptions()
     if kind == "sensors":
         grid = sensors(max(size // 100, 10), 100)
         xy, columns = (
@@ -60,7 +61,7 @@ def write_geopackage(path, kind, size, *, piled=False, degrees=False, time="UTC"
     xy = xy / 111_000 + [10, 0] if degrees else np.add(xy, [4e5, 5e6])
     shapes = pa.concat_arrays([pa.array(shapely.to_wkb(shapely.points(part))) for part in np.array_split(xy, 20)])
     table = pa.table(columns | {"geom": shapes})
-    with gdal.ExceptionMgr(), ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file:
+    with ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file:
         layer = file.CreateLayer("rows", osr.SpatialReference(epsg=4326 if degrees else 32633), ogr.wkbPoint)
         for field in table.drop_columns("geom").schema:
             layer.CreateFieldFromPyArrowSchema(field)
