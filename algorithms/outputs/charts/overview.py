@@ -77,7 +77,7 @@ def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
     time = layer.points.time
     low, high = main_range(time)
     clustered = time[labels != NOISE]
-    edges = np.histogram_bin_edges([], _TIME_BINS, (clustered.min(initial=low), clustered.max(initial=high)))
+    edges = np.linspace(clustered.min(initial=low), clustered.max(initial=high) + (low == high), _TIME_BINS + 1)
     middles = stamps(layer.clock, (edges[:-1] + edges[1:]) / 2)
     named = np.sort(np.argsort(-np.bincount(labels + 1)[1:], kind="stable")[:_NAMED_IN_THE_TIMELINE])
     stacks = [
