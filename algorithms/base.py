@@ -106,6 +106,6 @@ class Tool(QgsProcessingAlgorithm):
             )
         raise QgsProcessingException(message)
 
-    def postProcessAlgorithm(self, _context: QgsProcessingContext, _feedback: QgsProcessingFeedback) -> dict[str, Any]:
-        self._writer.apply_styles()
+    def postProcessAlgorithm(self, context: QgsProcessingContext, _feedback: QgsProcessingFeedback) -> dict[str, Any]:
+        self._writer.apply_styles(context)
         return {}

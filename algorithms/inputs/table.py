@@ -89,7 +89,10 @@ def read_table(
     indices = {name: fields.lookupField(name) for name in names}
     for name, index in indices.items():
         if index < 0:
-            raise InputError(f"The layer has no field '{name}'. Its fields are: {', '.join(fields.names()[:40])}.")
+            raise InputError(
+                f"The layer has no field '{name}'. Its fields are: {', '.join(fields.names()[:40])}. "
+                "If that looks wrong, skip any lines above the header, and check the separator."
+            )
     _check_memory(expected, job.tool.bytes_in_a_row + _BYTES_IN_A_VALUE * len(indices))
     has_fid = fields.lookupField("fid") == 0 and fields.at(0).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
     if has_fid:

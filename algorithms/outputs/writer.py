@@ -137,12 +137,15 @@ class Writer:
             self._load_on_completion(name)
         return self._results
 
-    def apply_styles(self) -> None:
-        """Style the finished layers, and save the style with those that are files. Runs in the main thread."""
+    def apply_styles(self, context: QgsProcessingContext) -> None:
+        """Style the finished layers, and save the style with those that are files.
+
+        It runs in the main thread. After a run from a dialog, the layers are in that thread's context, not the job's.
+        """
         from .styles import save_style
 
         for name, written in self._layers.items():
-            layer = QgsProcessingUtils.mapLayerFromString(self._results[name], self._job.context)
+            layer = QgsProcessingUtils.mapLayerFromString(self._results[name], context)
             if isinstance(layer, QgsVectorLayer) and layer.isSpatial():
                 if name in self._staged:
                     # It may be open from an earlier run.

@@ -38,7 +38,8 @@ def sort_out(coords: Floats, progress: Progress) -> Sorting:
     xy = flatten(coords)
     is_home = ~_on_far_trips(xy)
     hill = np.full(len(xy), NOISE)
-    hill[is_home] = number_by_size(busy_places(Points.of(xy[is_home]), progress))
+    hill[is_home] = busy_places(Points.of(xy[is_home]), progress)
+    hill = number_by_size(np.where(_as_thin_as_background(xy, is_home & (hill == NOISE)), NOISE, hill))
     if not len(size := np.bincount(hill + 1)[1:]):
         return Sorting(xy, is_home, hill, 0)
     regions = np.count_nonzero(size >= min(max(_NEIGHBOURS, _SHARE_OF_ALL * len(xy)), _SHARE_OF_FIRST * size[0]))
@@ -49,6 +50,15 @@ def sort_out(coords: Floats, progress: Progress) -> Sorting:
     spacing = nearest(tree, xy[inner[spot[:, 0]]], min(_NEIGHBOURS, len(inner)))[0][:, -1]
     hill[outer] = np.where(away[:, 0] <= spacing, hill[inner[spot[:, 0]]], NOISE)
     return Sorting(xy, is_home, hill, int(regions))
+
+
+def _as_thin_as_background(xy: Floats, is_background: Bools) -> Bools:
+    """Chance raises some patches of the background, which would hang on a region beside them."""
+    if np.count_nonzero(is_background) < max(4 * _NEIGHBOURS, _SHARE_OF_ALL * len(xy)) or is_background.all():
+        return np.zeros(len(xy), bool)
+    distinct, place = np.unique(first_alike(xy), return_inverse=True)
+    spacing = nearest(tree_of(xy[distinct]), xy[distinct], _NEIGHBOURS)[0][place, -1]
+    return (spacing > np.median(spacing[is_background]) / 2) & (np.bincount(place)[place] < _NEIGHBOURS)
 
 
 def _on_far_trips(xy: Floats) -> Bools:

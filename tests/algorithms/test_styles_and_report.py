@@ -3,11 +3,17 @@ import re
 import numpy as np
 import pytest
 from qgis.core import (
+    QgsApplication,
     QgsDateTimeRange,
     QgsExpressionContextUtils,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
     QgsRenderContext,
     QgsVectorLayerTemporalContext,
 )
+from qgis.PyQt.QtCore import QEventLoop
 
 from spacetime_clustering.algorithms.evaluation.simulate import SHAPES
 from spacetime_clustering.algorithms.outputs.colours import colour_clusters
@@ -103,3 +109,16 @@ def test_the_simulator_is_seeded_and_offers_every_kind():
     assert one.column("time") == again.column("time") != other.column("time")
     assert set(one.column("label")) == {None, 1, 2, 3, 4}
     assert one.column("label").count(None) == 75
+
+
+@pytest.mark.parametrize("to_file", [False, True])
+def test_a_run_in_the_background_as_from_a_dialog_is_styled(tmp_path, to_file):
+    tool = QgsApplication.processingRegistry().algorithmById("spacetime:stdpcrdmd")
+    output = str(tmp_path / "out.gpkg") if to_file else "TEMPORARY_OUTPUT"
+    parameters = {"INPUT": burst_layer(), "DATETIME_FIELD": "time", "OUTPUT": output}
+    context, feedback, loop, results = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop(), {}
+    task = QgsProcessingAlgRunnerTask(tool, parameters, context, feedback)
+    task.executed.connect(lambda _succeeded, outputs: (results.update(outputs), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    assert QgsProcessingUtils.mapLayerFromString(results["OUTPUT"], context).renderer().type() == "categorizedSymbol"
