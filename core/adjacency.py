@@ -8,17 +8,19 @@ from scipy.spatial import Delaunay
 from .globe import flatten
 from .graphs import Links, as_matrix, components, tidy
 from .neighbours import nearest, tree_of
+from .points import unsort
+from .spans import place_in_run
 from .types import Floats, InputError, Ints
 
 MOST_LINKS = 20_000_000
-_MOST_ALL_LINKED = 12
+_MOST_ALL_LINKED, _SITES_TO_A_LEADER = 12, 8
 
 
 def triangulated(coords: Floats) -> Links:
     """Delaunay's links, less those whose ends have a third site between them (the Gabriel graph). It is connected."""
     if len(coords) < 2:
         return np.zeros((2, 0), int)
-    places, first, place = np.unique(flatten(coords), axis=0, return_index=True, return_inverse=True)
+    places, place = np.unique(flatten(coords), axis=0, return_inverse=True)
     places -= places.mean(axis=0)
     # Three far corners make a triangulation even of two sites, or of sites in a line.
     points = np.vstack([places, (np.abs(places).max() or 1) * 10 * np.array([[-1, -1], [1, -1], [0, 1]])])
@@ -34,7 +36,7 @@ def triangulated(coords: Floats) -> Links:
     keys = np.minimum(one, other).astype(np.int64) * len(points) + np.maximum(one, other)
     links = np.hstack([np.divmod(np.setdiff1d(keys, keys[is_spanned]), len(points)), mesh.coplanar[:, [0, 2]].T])
     links = links[:, links.max(axis=0) < len(places)]
-    return _of_sites(links, first, place.ravel())
+    return _of_sites(links, place.ravel())
 
 
 def through(size: int, links: Links, lengths: Floats, nodes: Ints) -> Links:
@@ -42,7 +44,7 @@ def through(size: int, links: Links, lengths: Floats, nodes: Ints) -> Links:
 
     Where few nodes have a site, that would link all to all. There, sites are linked if the nodes nearest to them meet.
     """
-    held, first, place = np.unique(nodes, return_index=True, return_inverse=True)
+    held, place = np.unique(nodes, return_inverse=True)
     site = np.full(size, -1)
     site[held] = np.arange(len(held))
     free = np.all(site[links] < 0, axis=0)
@@ -53,13 +55,20 @@ def through(size: int, links: Links, lengths: Floats, nodes: Ints) -> Links:
     graph = csr_array((lengths + 1e-9, links.astype(np.int32)), (size, size))
     owner = dijkstra(graph, directed=False, indices=held, min_only=True, return_predecessors=True)[2][links]
     meeting = site[owner[:, np.all(owner >= 0, axis=0)]]
-    return _of_sites(tidy(len(held), *np.hstack([meeting, (small.T @ small).nonzero()])), first, place)
+    return _of_sites(tidy(len(held), *np.hstack([meeting, (small.T @ small).nonzero()])), place)
 
 
-def _of_sites(links: Links, first: Ints, place: Ints) -> Links:
-    """From links between places. A site is linked to the first site of its own place, and of each beside it."""
-    site, beside = as_matrix(len(first), links)[place].nonzero()
-    return tidy(len(place), np.append(site, np.arange(len(place))), first[np.append(beside, place)])
+def _of_sites(links: Links, place: Ints) -> Links:
+    """From links between places. A site is linked to a leading site of its own place, and of each beside it.
+
+    A pile has a leader for every few sites, since a hub can only take in one site at a time.
+    """
+    by_place, sizes = np.argsort(place, kind="stable"), np.bincount(place)
+    turn = unsort(place_in_run(place[by_place]), by_place)
+    site, beside = as_matrix(len(sizes), links)[place].nonzero()
+    to, turns = np.append(beside, place), np.append(turn[site] % sizes[beside], np.maximum(turn - 1, 0))
+    leader = by_place[(np.cumsum(sizes) - sizes)[to] + turns - turns % _SITES_TO_A_LEADER]
+    return tidy(len(place), np.append(site, np.arange(len(place))), leader)
 
 
 def nearest_sites(coords: Floats, count: int) -> Links:
