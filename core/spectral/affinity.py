@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from ..globe import flatten
 from ..neighbours import tree_of
-from ..types import Floats, InputError
+from ..types import Floats, InputError, Ints
 
 Operator = Callable[[Floats], Floats]
 
@@ -65,13 +65,9 @@ def _through_lattice(points: Floats, counts: Floats) -> Affinity:
     along = corner[:, :, None] + np.arange(_NODES_ACROSS)
     factors = np.exp(-((along * _SPACING - points[:, :, None]) ** 2))
     factors /= np.linalg.norm(factors, axis=2, keepdims=True)
-    corners, cell = np.unique(corner @ [1, 1j], return_inverse=True)
-    offsets = (np.arange(_NODES_ACROSS)[:, None] + 1j * np.arange(_NODES_ACROSS)).ravel()
-    nodes = np.unique(corners[:, None] + offsets, return_inverse=True)[1].reshape(len(corners), -1).astype(np.int32)
-    weights = (factors[:, 0, :, None] * factors[:, 1, None]).reshape(len(points), -1) * np.sqrt(counts)[:, None]
-    spread = csr_array(
-        (weights.ravel(), nodes[cell].ravel(), np.arange(0, weights.size + 1, len(offsets), dtype=np.int32))
-    )
+    factors[:, 0] *= np.sqrt(counts)[:, None]
+    nodes, weights = _nodes_from(corner).ravel(), (factors[:, 0, :, None] * factors[:, 1, None]).ravel()
+    spread = csr_array((weights, nodes, np.arange(0, len(nodes) + 1, _NODES_ACROSS**2, dtype=np.int32)))
 
     def solver(diagonal: Floats) -> Operator:
         # By Woodbury's identity, only a matrix over the nodes is inverted.
@@ -79,6 +75,21 @@ def _through_lattice(points: Floats, counts: Floats) -> Affinity:
         return lambda block: (block + spread @ on_nodes(spread.T @ (block / diagonal[:, None]))) / diagonal[:, None]
 
     return Affinity(lambda block: spread @ (spread.T @ block), solver)
+
+
+def _nodes_from(corner: Floats) -> Ints:
+    """The square of nodes from each corner on. Only the nodes in use are numbered, column by column."""
+    x, y = map(_closed_up, corner.T)
+    height, across = y.max() + _NODES_ACROSS, np.arange(_NODES_ACROSS, dtype=np.int32)
+    corners, cell = np.unique(x * height + y, return_inverse=True)
+    feet, foot = np.unique(corners[:, None] + height * across, return_inverse=True)
+    return _closed_up(feet).astype(np.int32)[foot.reshape(len(corners), -1)[cell], None] + across
+
+
+def _closed_up(starts: np.ndarray) -> Ints:
+    """Renumber the starts of runs of nodes from 0, without the gaps between the runs."""
+    distinct, which = np.unique(starts, return_inverse=True)
+    return np.cumsum(np.minimum(np.diff(distinct, prepend=distinct[0]), _NODES_ACROSS).astype(np.int64))[which]
 
 
 def _inverse(matrix: csr_array) -> Operator:
