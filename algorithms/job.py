@@ -1,8 +1,9 @@
 """One run of a tool: its parameters' values, its log and its progress."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -15,7 +16,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
+from ..core.threads import attended
 from ..core.types import InputError, Progress, part_of
+
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
 
 def is_null(value: object) -> bool:
@@ -93,6 +98,11 @@ class Job:
     def progress(self, start: float, end: float) -> Progress:
         """For the step that takes the run from `start` to `end`. It stops the run once that is cancelled."""
         return part_of(self._report, start, end)
+
+    def compute(self, method: Callable[Given, Result], /, *args: Given.args, **named: Given.kwargs) -> Result:
+        """Call the tool's method from the core, and give it its `progress`. That runs in a thread: pass no layers."""
+        call: Callable[..., Result] = method
+        return attended(lambda progress: call(*args, **named, progress=progress), self.progress(0.25, 0.65))
 
     def _report(self, done: float) -> None:
         if self.feedback.isCanceled():

@@ -1,14 +1,23 @@
 """Density peaks in space alone (CFSFDP; Rodriguez and Laio 2014)."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from .agreement import Overlaps
 from .hills import busy_places
 from .neighbours import TIE, batches, nearest, tree_of
-from .peaks import CentreRule, PeakClusters, PeakTree, Settings, check_count, follow, link_to_denser, ranks
-from .points import Points, first_alike, number_by_start, runs, unsort
+from .peaks import (
+    AUTOMATIC,
+    CentreRule,
+    PeakClusters,
+    PeakTree,
+    Settings,
+    check_count,
+    cluster_groups,
+    follow,
+    link_to_denser,
+    ranks,
+)
+from .points import Points, first_alike, runs
 from .rounding import round_number
 from .spectral.affinity import gaussian_sums
 from .types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
@@ -17,49 +26,40 @@ _NEIGHBOURS, _LADDER, _ROWS_TRIED = 24, (1, 0.7, 1.4, 0.5, 2, 2.8), 60_000
 # Less than this share outside the hills is their own thin rims, and no background.
 _LEAST_BACKGROUND = 0.08
 _EVEN = "The points are spread as evenly as chance would spread them. Give CLUSTER_COUNT to cluster them anyway."
-_AUTOMATIC = CentreRule()
 
 
 def density_peaks(
     points: Points,
     *,
     distance: float | None = None,
-    centres: CentreRule = _AUTOMATIC,
+    centres: CentreRule = AUTOMATIC,
     gaussian: bool = True,
     halo: bool = False,
     published: bool = False,
     progress: Progress = silent,
 ) -> PeakClusters:
     """O(n log n) time. The hills of density give a blank count and distance and, unless `published`, the noise."""
-    timeless = replace(points, time=np.zeros(len(points)))
-    timeless = timeless[order := timeless.content_order()]
-    groups = runs(timeless.group)
-    notices = check_count(timeless, groups, centres.count)
-    hills = np.zeros(len(points), int)
-    if groups and not (published and distance and not centres.automatic):
-        hills = busy_places(timeless, part_of(progress, 0, 0.5))
-    if groups and not distance:
-        largest = max(groups, key=lambda rows: rows.stop - rows.start)
-        distance = _fitted_distance(timeless.coords[largest], hills[largest], gaussian, part_of(progress, 0.5, 0.7))
-    labels, is_centre, (rho, delta) = (
-        np.full(len(points), NOISE),
-        np.zeros(len(points), bool),
-        np.zeros((2, len(points))),
-    )
-    for rows in groups:
-        step = part_of(progress, 0.7 + 0.3 * rows.start / len(points), 0.7 + 0.3 * rows.stop / len(points))
-        tree = _peak_tree(timeless.coords[rows], distance or 1, gaussian, _count(hills[rows]), step)
+    if not len(points):
+        return PeakClusters.of_nothing(Settings(distance=distance))
+    places = points.timeless()[order := points.timeless().content_order()]
+    notices = check_count(places, centres.count)
+    needs_hills = not (published and distance) or centres.automatic
+    hills = busy_places(places, part_of(progress, 0, 0.5)) if needs_hills else np.zeros(len(points), int)
+    largest = max(runs(places.group), key=lambda rows: rows.stop - rows.start)
+    reach = distance or _fitted_distance(places.coords[largest], hills[largest], gaussian, part_of(progress, 0.5, 0.7))
+
+    def cluster(rows: slice, step: Progress) -> tuple[Ints, Floats]:
+        tree = _peak_tree(places.coords[rows], reach, gaussian, _count(hills[rows]), step)
         found = follow(tree.parent, chosen := centres.choose(tree))
-        is_centre[rows][chosen], rho[rows], delta[rows] = True, tree.rho, tree.delta
-        is_noise = _halo(timeless.coords[rows], found, tree.rho, distance or 1, step) if halo else found == NOISE
+        is_noise = _halo(places.coords[rows], found, tree.rho, reach, step) if halo else found == NOISE
         if not published and _LEAST_BACKGROUND < np.mean(hills[rows] == NOISE) < 1 and len(chosen) <= tree.count:
             is_noise |= hills[rows] == NOISE
-        labels[rows] = np.where((is_noise & ~is_centre[rows]) | (found == NOISE), NOISE, found + rows.start)
-    labels, is_centre, rho, delta = (unsort(values, order) for values in (labels, is_centre, rho, delta))
-    by_start = points.content_order()
-    labels = unsort(number_by_start(labels[by_start], points[by_start]), by_start)
-    notices += (_EVEN,) * (centres.automatic and len(points) > 0 and not is_centre.any())
-    return PeakClusters(labels, is_centre, rho, delta, Settings(distance=distance), notices)
+        is_noise[chosen] = False
+        return np.where(is_noise, NOISE, found), np.array([tree.rho, tree.delta])
+
+    labels, is_centre, (rho, delta) = cluster_groups(points, order, cluster, part_of(progress, 0.7, 1))
+    notices += (_EVEN,) if centres.automatic and not is_centre.any() else ()
+    return PeakClusters(labels, is_centre, rho, delta, Settings(distance=reach), notices)
 
 
 def _count(hills: Ints) -> int:
@@ -96,9 +96,7 @@ def _fitted_distance(coords: Floats, hills: Ints, gaussian: bool, progress: Prog
     for step, distance in enumerate(tried):
         progress(step / len(tried))
         tree = _peak_tree(coords, distance, gaussian, _count(hills), silent)
-        scores.append(
-            Overlaps.of(hills[is_hill], follow(tree.parent, _AUTOMATIC.choose(tree))[is_hill]).adjusted_rand()
-        )
+        scores.append(Overlaps.of(hills[is_hill], follow(tree.parent, AUTOMATIC.choose(tree))[is_hill]).adjusted_rand())
     return tried[int(np.argmax(np.round(scores, 2)))]
 
 

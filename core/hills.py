@@ -1,13 +1,13 @@
 """The hills of density on a map that stand higher than chance would raise them. Time plays no part."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .cloud import Cloud, cloud_of
 from .density import Density, density_of
 from .peaks import first_denser, roots
-from .points import Points, runs
+from .points import Points, runs, with_shares
 from .rdmd import event_clusters
 from .types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 
@@ -29,15 +29,11 @@ class Hills:
 
 def busy_places(points: Points, progress: Progress = silent) -> Ints:
     """Label each point with its hill, or as noise if it is background. An even scatter is all background."""
-    timeless = replace(points, time=np.zeros(len(points)))
+    timeless = points.timeless()
     raised = event_clusters(timeless, progress=part_of(progress, 0, 0.7)).labels != NOISE
     labels, order = np.full(len(points), NOISE), timeless.content_order()
-    for group in runs(points.group[order]):
-        rows, step = (
-            order[group],
-            part_of(progress, *(0.7 + 0.3 * end / len(points) for end in (group.start, group.stop))),
-        )
-        hills = hills_of(timeless[rows], step)
+    for group, step in with_shares(runs(points.group[order]), part_of(progress, 0.7, 1)):
+        hills = hills_of(timeless[rows := order[group]], step)
         labels[rows] = np.where(_above_background(hills, raised[rows]), hills.peak + group.start, NOISE)
     return labels
 
@@ -54,12 +50,11 @@ def hills_of(points: Points, progress: Progress = silent) -> Hills:
     """For one group. Each bump joins its neighbour unless it stands clear of the pass between them (persistence)."""
     if len(points) < 3 * _LINKED:
         return Hills(np.zeros(len(points), int), np.zeros(len(points)))
-    cloud = cloud_of(replace(points, time=np.zeros(len(points))))
+    cloud = cloud_of(points.timeless())
     if _is_even_strip(cloud):
         return Hills(np.zeros(len(points), int), np.zeros(len(points)))
-    density = density_of(
-        cloud, int(np.clip(len(points) // 12, _NEIGHBOURS / 2, _NEIGHBOURS)), part_of(progress, 0, 0.8)
-    )
+    neighbours = int(np.clip(len(points) // 12, _NEIGHBOURS / 2, _NEIGHBOURS))
+    density = density_of(cloud, neighbours, part_of(progress, 0, 0.8))
     level, near = density.level, density.nearby[:, :_LINKED]
     squares = sum(np.square(axis[near] - axis[:, None]) for axis in cloud.places.T)
     gap = np.maximum(np.log(squares / _LONGEST_LINK + 1e-100) + np.maximum(level[near], level[:, None]), 0)

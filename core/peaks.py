@@ -1,11 +1,12 @@
 """What the density-peak methods share: the tree of denser neighbours, and cutting it at centres."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .neighbours import nearest_with_ties
-from .points import Points, first_alike, starts_run, unsort
+from .points import Points, first_alike, number_by_start, runs, starts_run, unsort, with_shares
 from .types import NOISE, Bools, Floats, InputError, Ints, Progress, silent
 
 
@@ -29,6 +30,12 @@ class PeakClusters:
     delta: Floats
     settings: Settings
     notices: tuple[str, ...]
+    # The outlier factors, which only ST-DPC-RDMD has.
+    lof: Floats | None = None
+
+    @classmethod
+    def of_nothing(cls, settings: Settings, lof: Floats | None = None) -> "PeakClusters":
+        return cls(np.zeros(0, int), np.zeros(0, bool), np.zeros(0), np.zeros(0), settings, (), lof)
 
 
 @dataclass(frozen=True)
@@ -66,19 +73,39 @@ class CentreRule:
         return tree.candidates[passing][: tree.count if self.automatic else self.count]
 
 
-def check_count(events: Points, groups: list[slice], count: int | None) -> tuple[str, ...]:
-    if count is None or not groups:
+AUTOMATIC = CentreRule()
+
+
+def check_count(events: Points, count: int | None) -> tuple[str, ...]:
+    """Notices, if some groups are too small for the count. The events are in content order."""
+    if count is None or not len(events):
         return ()
-    is_distinct = starts_run(events.group, events.time, *events.coords.T)
-    distinct = np.bincount(events.group[is_distinct])[[events.group[rows.start] for rows in groups]]
+    distinct = np.unique(events.group[starts_run(events.group, events.time, *events.coords.T)], return_counts=True)[1]
     if count > distinct.max():
-        where = "there are" if len(groups) == 1 else "the largest group has"
+        where = "there are" if len(distinct) == 1 else "the largest group has"
         raise InputError(
             f"{count} clusters were asked for, but {where} only {distinct.max()} distinct points. "
             "Lower CLUSTER_COUNT or leave it blank."
         )
     short = int((distinct < count).sum())
     return (f"{short} groups have fewer than {count} distinct points, and so fewer clusters.",) if short else ()
+
+
+def cluster_groups(
+    points: Points, order: Ints, cluster: Callable[[slice, Progress], tuple[Ints, Floats]], progress: Progress
+) -> tuple[Ints, Bools, Floats]:
+    """Cluster each group of `points[order]`, and give the labels, the centres and the scores in the points' own order.
+
+    For a group's rows, `cluster` gives the row in the group of each one's centre, and a row for each kind of score.
+    """
+    centre, scores = np.full(len(points), NOISE), []
+    for rows, step in with_shares(runs(points.group[order]), progress):
+        found, own_scores = cluster(rows, step)
+        centre[order[rows]] = np.where(found == NOISE, NOISE, order[rows][found])
+        scores.append(own_scores)
+    by_start = points.content_order()
+    labels = unsort(number_by_start(centre[by_start], points[by_start]), by_start)
+    return labels, centre == np.arange(len(points)), unsort(np.hstack(scores).T, order).T
 
 
 def ranks(scores: Floats) -> Ints:

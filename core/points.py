@@ -1,12 +1,13 @@
 """Dated points, and the bookkeeping that makes a result independent of row order."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .types import NOISE, Bools, Floats, InputError, Ints
+from .types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Points:
     def __getitem__(self, rows: Ints | Bools | slice) -> "Points":
         return Points(self.coords[rows], self.time[rows], self.group[rows])
 
+    def timeless(self) -> "Points":
+        return replace(self, time=np.zeros(len(self)))
+
     def content_order(self, *more: np.ndarray | None) -> Ints:
         """The rows by group, time, coordinates and any `more`: the order in which methods work and break ties."""
         order = np.argsort(self.time)
@@ -53,6 +57,13 @@ def runs(values: np.ndarray) -> list[slice]:
     """The stretches of equal values."""
     edges = np.append(np.flatnonzero(starts_run(values)), len(values))
     return [slice(start, end) for start, end in pairwise(edges.tolist())]
+
+
+def with_shares(groups: list[slice], progress: Progress) -> Iterator[tuple[slice, Progress]]:
+    """Each group's rows, with its part of the progress."""
+    ends = np.cumsum([0, *(rows.stop - rows.start for rows in groups)]).tolist()
+    for rows, (start, end) in zip(groups, pairwise(ends), strict=True):
+        yield rows, part_of(progress, start / ends[-1], end / ends[-1])
 
 
 def starts_run(*columns: np.ndarray) -> Bools:

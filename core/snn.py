@@ -6,17 +6,16 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from .cloud import cloud_of
 from .extent import extent
-from .globe import flatten
 from .neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
-from .peaks import CentreRule, PeakClusters, PeakTree, Settings, check_count, follow, ranks
-from .points import Points, number_by_start, runs, starts_run, unsort
+from .peaks import AUTOMATIC, CentreRule, PeakClusters, PeakTree, Settings, check_count, cluster_groups, follow, ranks
+from .points import Points, starts_run
 from .rdmd import event_clusters
+from .rdmd.paper import in_unit_cube
 from .rounding import round_duration
 from .spans import best_of_each
 from .types import NOISE, Floats, Ints, Progress, part_of, silent
 
 _NEIGHBOURS, _WINDOWS = 20, 3
-_AUTOMATIC = CentreRule()
 
 
 def shared_neighbour_peaks(
@@ -24,53 +23,42 @@ def shared_neighbour_peaks(
     *,
     neighbours: int | None = None,
     window: float | None = None,
-    centres: CentreRule = _AUTOMATIC,
+    centres: CentreRule = AUTOMATIC,
     published: bool = False,
     progress: Progress = silent,
 ) -> PeakClusters:
     """O(n K²) time and O(n K) memory. ST-DPC-RDMD gives the blanks and, unless `published`, the scale and the noise."""
-    events = events[order := events.content_order()]
-    groups = runs(events.group)
-    notices = check_count(events, groups, centres.count)
-    neighbours = neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
-    guide, speed = np.zeros(len(events), int), 1.0
-    if groups and not (published and window and not centres.automatic):
-        found = event_clusters(events, progress=part_of(progress, 0, 0.4))
-        guide, speed = found.labels, (found.settings.distance or 1) / (found.settings.window or 1)
-        window = (
-            window
-            or round_duration(
-                extent(events.time[:, None]) / 10 if published else _WINDOWS * (found.settings.window or 1)
-            )
-            or 1
-        )
-    labels, is_centre, (rho, delta) = (
-        np.full(len(events), NOISE),
-        np.zeros(len(events), bool),
-        np.zeros((2, len(events))),
-    )
-    for group in groups:
-        step = part_of(progress, 0.4 + 0.6 * group.start / len(events), 0.4 + 0.6 * group.stop / len(events))
-        count, own = len(np.unique(guide[group][guide[group] != NOISE])), events[group]
+    if not len(events):
+        return PeakClusters.of_nothing(Settings(neighbours, window=window))
+    ordered = events[order := events.content_order()]
+    notices = check_count(ordered, centres.count)
+    size = neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
+    guide, distance, spacing = np.zeros(len(events), int), 1.0, 1.0
+    if not (published and window) or centres.automatic:
+        found = event_clusters(ordered, progress=part_of(progress, 0, 0.4))
+        guide, distance, spacing = found.labels, found.settings.distance or 1, found.settings.window or 1
+    reach = window or round_duration(extent(ordered.time[:, None]) / 10 if published else _WINDOWS * spacing) or 1
+
+    def cluster(group: slice, step: Progress) -> tuple[Ints, Floats]:
         # Rows that are alike in place and time count once.
-        is_new = starts_run(own.time, *own.coords.T)
-        twin, own, in_clusters = np.cumsum(is_new) - 1, own[is_new], guide[group][is_new] != NOISE
+        is_new = starts_run(ordered.time[group], *ordered.coords[group].T)
+        own, twin, in_clusters = ordered[group][is_new], np.cumsum(is_new) - 1, guide[group][is_new] != NOISE
+        count = len(np.unique(guide[group][guide[group] != NOISE]))
         rows = np.flatnonzero(in_clusters | published | (np.count_nonzero(in_clusters) < (centres.count or 1)))
-        if published:
-            scaled = np.column_stack([flatten(own.coords), own.time])
-            scaled = (scaled - scaled.min(axis=0)) / np.maximum(np.ptp(scaled, axis=0), 1e-300)
-        else:
-            scaled = cloud_of(own).at_speed(speed).points if len(own) > 1 else np.zeros((1, 3))
-        values = np.zeros((3, len(own)))
-        values[0] = NOISE
-        values[:, rows] = _cluster(scaled[rows], own.time[rows], neighbours, window or 1, centres, count, step)
-        label, rho[group], delta[group] = values[:, twin]
-        labels[group] = np.where(label == NOISE, NOISE, group.start + np.flatnonzero(is_new)[rows[label.astype(int)]])
-    is_centre[labels[labels != NOISE]] = True
-    labels, is_centre, rho, delta = (
-        unsort(each, order) for each in (number_by_start(labels, events), is_centre, rho, delta)
-    )
-    return PeakClusters(labels, is_centre, rho, delta, Settings(neighbours, window=window), notices)
+        scaled = in_unit_cube(own) if published else _at_speed(own, distance / spacing)
+        centre, scores = np.full(len(own), NOISE), np.zeros((2, len(own)))
+        labels, scores[0, rows], scores[1, rows] = _cluster(
+            scaled[rows], own.time[rows], size, reach, centres, count, step
+        )
+        centre[rows] = np.where(labels == NOISE, NOISE, np.flatnonzero(is_new)[rows[labels]])
+        return centre[twin], scores[:, twin]
+
+    labels, is_centre, (rho, delta) = cluster_groups(events, order, cluster, part_of(progress, 0.4, 1))
+    return PeakClusters(labels, is_centre, rho, delta, Settings(size, window=reach), notices)
+
+
+def _at_speed(events: Points, speed: float) -> Floats:
+    return cloud_of(events).at_speed(speed).points if len(events) > 1 else np.zeros((1, 3))
 
 
 def _cluster(
@@ -83,9 +71,8 @@ def _cluster(
     # A point is its own neighbour, however many share its place.
     nearby[:, -1] = np.where(np.any((nearby == rows[:, None]) & np.isfinite(apart), axis=1), nearby[:, -1], rows)
     nearby = np.sort(np.where(np.isfinite(apart), nearby, len(rows)), axis=1)
-    distance = np.sqrt(sum(np.square(axis.take(nearby, mode="clip") - axis[:, None]) for axis in scaled.T)) * (
-        nearby < len(rows)
-    )
+    squares = sum(np.square(axis.take(nearby, mode="clip") - axis[:, None]) for axis in scaled.T)
+    distance = np.sqrt(squares) * (nearby < len(rows))
     shared, rho = _similarity(nearby, distance, part_of(progress, 0.3, 0.7))
     delta = _deltas(scaled, ranks(rho), distance.sum(axis=1), part_of(progress, 0.7, 0.9))
     chosen = rule.choose(PeakTree(rho, delta, rows, np.argsort(-rho * delta, kind="stable"), count))
@@ -119,12 +106,8 @@ def _deltas(scaled: Floats, rank: Ints, reach: Floats, progress: Progress) -> Fl
         for some in batches(len(waiting), asked, progress):
             rows = waiting[some]
             apart, others = nearest(tree, scaled[rows], asked)
-            delta[rows] = np.min(
-                apart * (reach[rows, None] + reach[others]),
-                axis=1,
-                where=rank[others] < rank[rows, None],
-                initial=np.inf,
-            )
+            weighted = apart * (reach[rows, None] + reach[others])
+            delta[rows] = weighted.min(axis=1, where=rank[others] < rank[rows, None], initial=np.inf)
             settled[some] = (delta[rows] <= apart[:, -1] * (reach[rows] + reach.min())) | (asked == len(rank))
         waiting = waiting[~settled]
     delta[rank == 0] = delta[rank > 0].max(initial=0)

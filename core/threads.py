@@ -1,9 +1,9 @@
-"""Work on slices of rows with all cores. numpy releases the GIL, so threads serve."""
+"""Work in threads. numpy, scipy and GDAL release the GIL, so threads serve."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from .types import Progress, silent
@@ -11,6 +11,7 @@ from .types import Progress, silent
 Result = TypeVar("Result")
 
 _THREADS = min(os.cpu_count() or 1, 8)
+_TICK_SECONDS, _CREEP_IN_A_TICK, _MOST_AHEAD = 0.2, 0.001, 0.2
 
 
 def in_slices(work: Callable[[slice], Result], count: int, step: int, progress: Progress = silent) -> Iterator[Result]:
@@ -27,3 +28,28 @@ def in_slices(work: Callable[[slice], Result], count: int, step: int, progress: 
             if len(running) > _THREADS:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
+
+
+def attended(work: Callable[[Progress], Result], progress: Progress) -> Result:
+    """Do the work in a thread, so that `progress` is heard and can cancel even during one long library call.
+
+    Between the work's own reports, the share creeps on a little. Cancelled work is left to stop at its next report.
+    """
+    reported, shown, is_wanted = 0.0, 0.0, True
+
+    def report(done: float) -> None:
+        nonlocal reported
+        if not is_wanted:
+            raise CancelledError
+        reported = done
+
+    progress(0)
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work, report)
+    try:
+        while not wait([future], _TICK_SECONDS).done:
+            progress(shown := min(max(reported, shown + _CREEP_IN_A_TICK), reported + _MOST_AHEAD, 1))
+    finally:
+        is_wanted = False
+        pool.shutdown(wait=False)
+    return future.result()

@@ -1,6 +1,7 @@
 """The vocabulary that all methods share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
+
+Item = TypeVar("Item")
 
 NOISE = -1
 
@@ -26,3 +29,10 @@ def silent(_done: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """The progress of a step that takes the whole from `start` to `end`."""
     return lambda done: progress(start + (end - start) * done)
+
+
+def counted(items: Sequence[Item], progress: Progress) -> Iterator[Item]:
+    """The items, with the share that is done reported before each."""
+    for done, item in enumerate(items):
+        progress(done / len(items))
+        yield item

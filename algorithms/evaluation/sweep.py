@@ -58,7 +58,8 @@ class Sweep(Tool):
         layer = (read_tracks if of_stays else read_points)(job, others=["TRUE_FIELD"])
         if column := layer.others.get("TRUE_FIELD"):
             truth = field_labels(job, layer, "TRUE_FIELD") if of_stays else class_labels(column)[0][layer.usable]
-        found = sweep.sweep(
+        found = job.compute(
+            sweep.sweep,
             layer.points,
             methods,
             truth=truth,
@@ -66,6 +67,5 @@ class Sweep(Tool):
             distance=read_range(job, "DISTANCES", Job.positive),
             duration=read_range(job, "WINDOWS", layer.clock.duration),
             size=read_range(job, "SIZES", Job.positive),
-            progress=job.progress(0.2, 0.7),
         )
         return write_sweep(job, writer, layer, found)

@@ -54,9 +54,9 @@ class Validity(Tool):
         layer = read_points(job, others=["LABEL_FIELD"])
         labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
         given = job.positive("DISTANCE"), layer.clock.duration(job, "WINDOW")
-        places, scale = in_space_and_time(layer.points, *given, job.progress(0.2, 0.4))
+        places, scale = in_space_and_time(layer.points, *given, job.progress(0.2, 0.25))
         settings = state_settings(job, layer, scale, 0, layer.clock)
-        found = validity(places[rows := counted_rows(job, labels)], labels[rows], job.progress(0.4, 1))
+        found = job.compute(validity, places[rows := counted_rows(job, labels)], labels[rows])
         return {setting.name: setting.value for setting in settings} | state_scores(
             job,
             SILHOUETTE=found.silhouettes.mean,

@@ -46,13 +46,13 @@ class DensityPeaks(Tool):
         from ..outputs.peaks import write_peaks
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
-        found = density_peaks(
+        found = job.compute(
+            density_peaks,
             layer.points,
             distance=job.positive("DISTANCE"),
             centres=centre_rule(job),
             gaussian=job.text("KERNEL") == "gaussian",
             halo=job.flag("HALO"),
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.2, 0.7),
         )
         return write_peaks(job, writer, layer, found)

@@ -36,7 +36,7 @@ class StDbscan(Tool):
         from ..outputs.clustering import Clustering, write_clustering
 
         layer, given, axes = read_neighbourhood(job)
-        found = dbscan(layer.points, given, **axes, progress=job.progress(0.2, 0.7))
+        found = job.compute(dbscan, layer.points, given, **axes)
         clustering = Clustering(
             labels=found.labels,
             roles={"border": found.is_border},

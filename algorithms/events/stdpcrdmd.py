@@ -53,7 +53,8 @@ class StDpcRdmd(Tool):
         from ..outputs.peaks import write_peaks
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
-        found = event_clusters(
+        found = job.compute(
+            event_clusters,
             layer.points,
             neighbours=job.integer("NEIGHBOURS"),
             distance=job.positive("DISTANCE"),
@@ -61,6 +62,5 @@ class StDpcRdmd(Tool):
             lof_threshold=job.positive("LOF_THRESHOLD"),
             centres=centre_rule(job),
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.2, 0.7),
         )
-        return write_peaks(job, writer, layer, found, LOF=found.lof)
+        return write_peaks(job, writer, layer, found)

@@ -44,7 +44,7 @@ class StOptics(Tool):
 
         layer, given, axes = read_neighbourhood(job)
         steepness = job.positive("STEEPNESS")
-        found = optics(layer.points, given, steepness=steepness, **axes, progress=job.progress(0.2, 0.7))
+        found = job.compute(optics, layer.points, given, steepness=steepness, **axes)
         clustering = Clustering(
             labels=found.labels,
             roles={"border": found.is_border},

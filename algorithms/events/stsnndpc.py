@@ -42,12 +42,12 @@ class StSnnDpc(Tool):
         from ..outputs.peaks import write_peaks
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
-        found = shared_neighbour_peaks(
+        found = job.compute(
+            shared_neighbour_peaks,
             layer.points,
             neighbours=job.integer("NEIGHBOURS"),
             window=layer.clock.duration(job, "WINDOW"),
             centres=centre_rule(job),
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.2, 0.7),
         )
         return write_peaks(job, writer, layer, found)

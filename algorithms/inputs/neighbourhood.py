@@ -1,12 +1,14 @@
 """The parameters of `parameters.neighbourhood`, read for ST-DBSCAN and ST-OPTICS."""
 
+from typing import Any
+
 from ...core.dbscan import Thresholds
-from ...core.types import Floats, InputError
+from ...core.types import InputError
 from ..job import Job
 from .points import PointLayer, read_points
 
 
-def read_neighbourhood(job: Job) -> tuple[PointLayer, Thresholds, dict[str, Floats | None]]:
+def read_neighbourhood(job: Job) -> tuple[PointLayer, Thresholds, dict[str, Any]]:
     """The layer, the thresholds that were given, and the optional axes by their names in the core."""
     tolerance = job.number("ATTRIBUTE_TOLERANCE")
     if tolerance is not None and not job.text("ATTRIBUTE_FIELD"):

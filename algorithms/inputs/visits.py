@@ -52,7 +52,7 @@ def read_visits(job: Job) -> VisitLayer:
     )
     if visitor is None and not layer.groups:
         check_is_one_track(fixes, "VISITOR_FIELD")
-    stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.3))
+    stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.25))
     job.log(f"The tracks have {len(stays.middle):,} stays.")
     each = summarise(fixes, stays.labels)
     if weight is not None:

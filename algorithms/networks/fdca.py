@@ -88,7 +88,8 @@ class Fdca(Tool):
             balance_weight=job.positive("BALANCE_WEIGHT"),
             trend=job.text("TREND"),
         )
-        found = similar_regions(
+        found = job.compute(
+            similar_regions,
             series.readings,
             read_links(job, series.sites, series.known),
             given,
@@ -96,7 +97,6 @@ class Fdca(Tool):
             by_shape=job.flag("SHAPE"),
             period=series.clock.duration(job, "PERIOD"),
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.25, 0.7),
         )
         if writer.wants("TREE"):
             write_tree(writer, series, found.tree())

@@ -46,13 +46,13 @@ class SpaTimeClus(Tool):
         from ..outputs.regions import write_regions
 
         series = read_series(job)
-        found = model_clusters(
+        found = job.compute(
+            model_clusters,
             series.readings,
             count=job.integer("CLUSTER_COUNT"),
             regimes=job.integer("REGIMES"),
             degree=job.integer("DEGREE"),
             seed=job.integer("SEED") or 0,
-            progress=job.progress(0.25, 0.7),
         )
         charts = partial(model_charts, found, series.readings, series.clock)
         return write_regions(

@@ -5,7 +5,7 @@ import shapely
 from qgis.core import Qgis, QgsWkbTypes
 
 from ...core.points import runs
-from ...core.types import NOISE, Floats, Ints
+from ...core.types import NOISE, Floats, Ints, Progress, counted
 from ..inputs.points import PointLayer
 
 # Points are thinned to a grid this many cells across, and the outline stands one cell clear of them.
@@ -13,17 +13,17 @@ _CELLS = 40
 _CONCAVITY, _MOST_DECIDING = 0.35, 3000
 
 
-def areas_of(layer: PointLayer, labels: Ints, middles: Floats, *, apart: bool) -> list[bytes]:
+def areas_of(layer: PointLayer, labels: Ints, middles: Floats, progress: Progress, *, apart: bool) -> list[bytes]:
     """Valid multipolygons that hold their clusters' points, as WKB. Those that must lie `apart` do not overlap."""
     rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels == NOISE) :]
     members = [layer.usable[rows[span]] for span in runs(labels[rows])]
     if layer.table.shapes and QgsWkbTypes.geometryType(layer.table.source.wkbType()) == Qgis.GeometryType.Polygon:
         shapes = [list({layer.table.shapes[row]: None for row in own.tolist()}) for own in members]
-        areas = [shapely.union_all(shapely.make_valid(shapely.from_wkb(own))) for own in shapes]
+        areas = [shapely.union_all(shapely.make_valid(shapely.from_wkb(own))) for own in counted(shapes, progress)]
     else:
         metre, wraps_at = 1e-5 if layer.table.source.sourceCrs().isGeographic() else 1, layer.frame.wraps_at
         points = [layer.table.xy[own] for own in members]
-        areas = [_area(own.copy(), middle, wraps_at, metre) for own, middle in zip(points, middles, strict=True)]
+        areas = [_area(own.copy(), middles[at], wraps_at, metre) for at, own in enumerate(counted(points, progress))]
         areas = _parted(areas, points) if areas and apart and not layer.groups else areas
     return [shapely.to_wkb(_polygons_of(area)) for area in areas]
 

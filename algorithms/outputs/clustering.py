@@ -68,11 +68,12 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     job.log(f"Found {count:,} {words.cluster}s. {noise:,} of {len(layer.points):,} {words.points} are {words.noise}.")
     strength = layer.numbers.get("PEAK_FIELD")
     peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
-    legend = Legend((job.text("FIELD_NAME") or "").strip(), colour_clusters(summary), summary.size, words)
+    colours = colour_clusters(summary, job.progress(0.69, 0.7))
+    legend = Legend(job.raw("FIELD_NAME").strip(), colours, summary.size, words)
 
     by_row = _row_columns(layer, found, summary, peaks, legend.column)
     time = layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
-    writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.95))
+    writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.9))
 
     by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *found.columns]
     by_cluster += group_columns(layer, summary.first)
@@ -80,15 +81,16 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     crs, middles = layer.table.source.sourceCrs(), layer.frame.to_layer(summary.middle)
     if writer.wants("CLUSTERS"):
         points = point_geometries(middles)
-        writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.95, 0.96))
+        writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.9, 0.92))
     if writer.wants("AREAS"):
         inside = found.labels if found.strays is None else np.where(found.strays, NOISE, found.labels)
-        areas = wkb_geometries(found.areas or areas_of(layer, inside, middles, apart=found.kind.are_regions))
-        writer.create("AREAS", areas, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.96, 0.99))
+        areas = found.areas or areas_of(layer, inside, middles, job.progress(0.92, 0.97), apart=found.kind.are_regions)
+        shapes = wkb_geometries(areas)
+        writer.create("AREAS", shapes, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.97, 0.98))
     if writer.wants("REPORT"):
         figures = []
         if len(layer.points):
-            figures = [*found.kind.charts(layer, found.labels, summary, legend.colours), *found.charts(legend.colours)]
+            figures = [*found.kind.charts(layer, found.labels, summary, colours), *found.charts(colours)]
         writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.neighbours import nearest, tree_of
 from ...core.summary import Summary
+from ...core.types import Progress, counted, silent
 
 NOISE_COLOUR = "#a9adb3"
 PALETTE = (
@@ -14,7 +15,7 @@ PALETTE = (
 _NEAREST, _LANDMARKS = 12, 6
 
 
-def colour_clusters(summary: Summary) -> list[str]:
+def colour_clusters(summary: Summary, progress: Progress = silent) -> list[str]:
     """Largest first, each cluster takes a little-used colour that is far from those of the clusters around it."""
     count = len(summary.size)
     if not count:
@@ -30,7 +31,7 @@ def colour_clusters(summary: Summary) -> list[str]:
             around[cluster].append((other, 1 / place))
             around[other].append((cluster, 1 / place))
     chosen, uses = np.full(count, -1), np.zeros(len(PALETTE))
-    for cluster in by_size:
+    for cluster in counted(by_size.tolist(), progress):
         others, weights = map(np.array, zip(*around[cluster], strict=True))
         clash = (weights * (chosen[others] >= 0)) @ likeness[chosen[others]]
         # The palette starts with its clearest colours, and none is used twice while one is unused.

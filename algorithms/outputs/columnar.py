@@ -1,5 +1,7 @@
 """The fast route for writing: a plain file's rows, with more columns, into a GeoPackage."""
 
+import shutil
+from concurrent.futures import CancelledError
 from contextlib import closing
 from pathlib import Path
 
@@ -7,37 +9,53 @@ import numpy as np
 import pyarrow as pa
 from osgeo import gdal, ogr
 
-from ...core.types import InputError, Progress
+from ...core.threads import attended
+from ...core.types import InputError, Ints, Progress, part_of
 from ..inputs.columnar import PlainFile
-from ..inputs.table import CHANGED, Table
+from ..inputs.table import CHANGED
 from .columns import Column
 
 
 def fill_geopackage(
-    path: Path, source: PlainFile, table: Table, columns: list[Column], names: list[str], progress: Progress
+    path: Path, source: PlainFile, ids: Ints, columns: list[Column], names: list[str], progress: Progress
 ) -> None:
     """Add the rows to the file's one table, which is empty. `names` are those of all its fields."""
+
+    def work(report: Progress) -> None:
+        try:
+            _fill(path, source, ids, columns, names, part_of(report, 0, 0.7))
+            report(1)
+        except CancelledError:
+            # The run has ended by now, and on Windows it could not remove a file that was open.
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+    # Closing the file finishes its index, which takes seconds.
+    attended(work, progress)
+
+
+def _fill(
+    path: Path, source: PlainFile, ids: Ints, columns: list[Column], names: list[str], progress: Progress
+) -> None:
     # GDAL builds the index beside the writing, on another core, but only in a file that it has just made.
     empty, done = path.rename(path.with_name(f"empty-{path.name}")), 0
     with (
         gdal.ExceptionMgr(),
         ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file,
-        closing(source.batches(table.source.fields().names())) as batches,
+        closing(source.batches(names[: -len(columns)])) as batches,
     ):
         layer = _table_like(empty, file)
         geometry, options = layer.GetGeometryColumn(), _key_columns(layer)
         # As QGIS writes a row with no geometry.
         nowhere = bytes(ogr.Geometry(layer.GetGeomType()).ExportToIsoWkb(ogr.wkbNDR))
         file.StartTransaction()
-        for ids, fields, shapes in batches:
-            progress(done / len(table))
-            rows = slice(done, done := done + len(ids))
-            if not np.array_equal(ids, table.ids[rows]):
+        for batch_ids, fields, shapes in batches:
+            rows = slice(done, done := done + len(batch_ids))
+            if not np.array_equal(batch_ids, ids[rows]):
                 raise InputError(CHANGED)
             arrays = [*fields, *(_arrow(column.values[rows]) for column in columns)]
             layer.WritePyArrow(pa.record_batch([*arrays, shapes.fill_null(nowhere)], [*names, geometry]), options)
+            progress(done / len(ids))
         file.CommitTransaction()
-        progress(1)
     empty.unlink()
 
 

@@ -27,13 +27,13 @@ def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: HotRegi
     layer, visits = read.layer, read.visits
     labels, is_centre = np.append(found.labels, NOISE)[read.visit], np.append(found.is_centre, False)[read.visit]
     middles = layer.frame.to_layer(summarise(layer.points, labels).middle)
-    areas = areas_of(layer, labels, middles, apart=True)
+    areas = areas_of(layer, labels, middles, job.progress(0.65, 0.66), apart=True)
     size = shapely.area(shapely.from_wkb(areas)) * _ground_area(layer.frame, middles) / 1e6
     size = np.where((size > 0) & (layer.frame.unit == "m"), size, np.nan)
     totals = visits.totals(found.labels)
     totals |= {"area_km2": size, "visits_km2": totals["visits"] / size}
     inside = found.labels != NOISE
-    shapes = silhouettes(visits.points.coords[inside], found.labels[inside], job.progress(0.65, 0.7))
+    shapes = silhouettes(visits.points.coords[inside], found.labels[inside], job.progress(0.66, 0.69))
     by = "weight" if "weight" in totals else "visits"
     clustering = Clustering(
         labels=labels,

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from ...core.peaks import PeakClusters
-from ...core.types import Floats
 from ..inputs.points import PointLayer
 from ..job import Job
 from .charts.peaks import density_peaks
@@ -12,11 +11,11 @@ from .clustering import Clustering, write_clustering
 from .writer import Writer
 
 
-def write_peaks(job: Job, writer: Writer, layer: PointLayer, found: PeakClusters, **scores: Floats) -> dict[str, Any]:
+def write_peaks(job: Job, writer: Writer, layer: PointLayer, found: PeakClusters) -> dict[str, Any]:
     clustering = Clustering(
         labels=found.labels,
         roles={"centre": found.is_centre},
-        scores={"RHO": found.rho, "DELTA": found.delta} | scores,
+        scores={"RHO": found.rho, "DELTA": found.delta} | ({} if found.lof is None else {"LOF": found.lof}),
         settings=vars(found.settings),
         notices=found.notices,
         charts=partial(density_peaks, found.rho, found.delta, found.is_centre, found.labels),

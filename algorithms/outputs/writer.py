@@ -221,7 +221,7 @@ def _write_file(job: Job, staged: Path, target: Target, layer: _Layer, progress:
         from .columnar import fill_geopackage
 
         try:
-            fill_geopackage(staged, table.file, table, layer.columns, fields.names(), progress)
+            fill_geopackage(staged, table.file, table.ids, layer.columns, fields.names(), progress)
         except RuntimeError as error:
             raise _unwritten(target.uri, str(error)) from error
     # Closing reports no error, so look at what arrived.

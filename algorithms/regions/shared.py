@@ -47,13 +47,13 @@ class HotRegionTool(Tool):
         from ..outputs.hot_regions import write_hot_regions
 
         read = read_visits(job)
-        found = hot_regions(
+        found = job.compute(
+            hot_regions,
             read.visits.points,
             method=self.name(),
             count=job.integer("CLUSTER_COUNT"),
             sigma=job.positive("SIGMA"),
             weights=read.visits.weight,
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.3, 0.65),
         )
         return write_hot_regions(job, writer, read, found)

@@ -39,5 +39,5 @@ class StAgnes(Tool):
 
         layer = read_tracks(job)
         given, published = stay_settings(job, layer), job.flag("PUBLISHED")
-        stays = agnes_stays(layer.points, given, published=published, progress=job.progress(0.2, 0.7))
+        stays = job.compute(agnes_stays, layer.points, given, published=published)
         return write_stays(job, writer, layer, stays)

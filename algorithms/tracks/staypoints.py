@@ -33,5 +33,5 @@ class StayPoints(Tool):
         from ..outputs.stays import write_stays
 
         layer = read_tracks(job)
-        stays = stay_points(layer.points, stay_settings(job, layer), progress=job.progress(0.2, 0.7))
+        stays = job.compute(stay_points, layer.points, stay_settings(job, layer))
         return write_stays(job, writer, layer, stays)

@@ -45,11 +45,11 @@ class StCfsfdp(Tool):
         from ..outputs.stays import write_stays
 
         layer = read_tracks(job)
-        stays = peak_stays(
+        stays = job.compute(
+            peak_stays,
             layer.points,
             stay_settings(job, layer),
             centres=centre_rule(job),
             published=job.flag("PUBLISHED"),
-            progress=job.progress(0.2, 0.7),
         )
         return write_stays(job, writer, layer, stays, has_peaks=True)

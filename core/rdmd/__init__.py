@@ -1,20 +1,13 @@
 """ST-DPC-RDMD: event clusters around the density peaks of space and time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from ..peaks import CentreRule, PeakClusters, Settings, check_count, follow
-from ..points import Points, number_by_start, runs, unsort
-from ..types import NOISE, Floats, Progress, part_of, silent
+from ..peaks import AUTOMATIC, CentreRule, PeakClusters, Settings, check_count, cluster_groups, follow
+from ..points import Points
+from ..types import NOISE, Floats, Ints, Progress, part_of, silent
 from . import adaptive, paper
-
-__all__ = ["EventClusters", "event_clusters"]
-
-
-@dataclass(frozen=True)
-class EventClusters(PeakClusters):
-    lof: Floats
 
 
 def event_clusters(
@@ -24,37 +17,29 @@ def event_clusters(
     distance: float | None = None,
     window: float | None = None,
     lof_threshold: float | None = None,
-    centres: CentreRule | None = None,
+    centres: CentreRule = AUTOMATIC,
     published: bool = False,
     progress: Progress = silent,
-) -> EventClusters:
+) -> PeakClusters:
     """Cluster events around their density peaks. O(n log n) time, O(n K) memory.
 
     What is None is chosen from the data. `published` takes the paper's formulas for the stages;
     `adaptive` says where the default ones differ.
     """
-    stages, rule = (paper if published else adaptive), centres or CentreRule()
-    order = events.content_order()
-    events = events[order]
-    groups = runs(events.group)
-    notices = check_count(events, groups, rule.count)
-    settings = Settings(neighbours, distance, window, lof_threshold)
-    labels, is_centre = np.full(len(events), NOISE), np.zeros(len(events), bool)
-    rho, delta, lof = np.zeros((3, len(events)))
-    if groups:
-        settings = stages.complete(settings, events, part_of(progress, 0, 0.15))
-    for rows in groups:
-        step = part_of(progress, 0.15 + 0.85 * rows.start / len(events), 0.15 + 0.85 * rows.stop / len(events))
-        tree, lof[rows] = stages.peak_tree(events[rows], settings, rule.automatic, step)
-        chosen = rule.choose(tree)
-        found = follow(tree.parent, chosen)
-        is_centre[rows][chosen] = True
-        outlying = (lof[rows] > (settings.lof_threshold or np.inf)) & ~is_centre[rows]
-        labels[rows] = np.where(outlying | (found == NOISE), NOISE, found + rows.start)
-        rho[rows], delta[rows] = tree.rho, tree.delta
-    labels = number_by_start(labels, events)
-    if settings.lof_threshold is None:
-        # The background has set the outliers apart. State a threshold that agrees with it.
-        settings = replace(settings, lof_threshold=float(np.ceil(10 * lof[labels != NOISE].max(initial=1)) / 10))
-    labels, is_centre, rho, delta, lof = (unsort(values, order) for values in (labels, is_centre, rho, delta, lof))
-    return EventClusters(labels, is_centre, rho, delta, settings, notices, lof)
+    stages, given = (paper if published else adaptive), Settings(neighbours, distance, window, lof_threshold)
+    if not len(events):
+        return PeakClusters.of_nothing(given, lof=np.zeros(0))
+    ordered = events[order := events.content_order()]
+    notices = check_count(ordered, centres.count)
+    settings = stages.complete(given, ordered, part_of(progress, 0, 0.15))
+
+    def cluster(rows: slice, step: Progress) -> tuple[Ints, Floats]:
+        tree, lof = stages.peak_tree(ordered[rows], settings, centres.automatic, step)
+        is_outlier = lof > (settings.lof_threshold or np.inf)
+        is_outlier[chosen := centres.choose(tree)] = False
+        return np.where(is_outlier, NOISE, follow(tree.parent, chosen)), np.array([tree.rho, tree.delta, lof])
+
+    labels, is_centre, (rho, delta, lof) = cluster_groups(events, order, cluster, part_of(progress, 0.15, 1))
+    # Where the background has set the outliers apart, state a threshold that agrees with it.
+    threshold = settings.lof_threshold or float(np.ceil(10 * lof[labels != NOISE].max(initial=1)) / 10)
+    return PeakClusters(labels, is_centre, rho, delta, replace(settings, lof_threshold=threshold), notices, lof)

@@ -45,7 +45,7 @@ def complete(given: Settings, events: Points, _progress: Progress) -> Settings:
 
 def peak_tree(events: Points, settings: Settings, needs_count: bool, progress: Progress) -> tuple[PeakTree, Floats]:
     """The tree and the outlier factors of one group's events, which are in content order."""
-    scaled = _min_max(np.column_stack([flatten(events.coords), events.time]))
+    scaled = in_unit_cube(events)
     nearby = _nearest_within_window(scaled[:, :2], events.time, settings, part_of(progress, 0, 0.6))
     rho = _relative_density(scaled, nearby)
     whitened = _whiten(scaled)
@@ -58,7 +58,9 @@ def peak_tree(events: Points, settings: Settings, needs_count: bool, progress: P
     return PeakTree(rho, delta, parent, candidates, count), _outlier_factor(whitened, nearby)
 
 
-def _min_max(values: Floats) -> Floats:
+def in_unit_cube(events: Points) -> Floats:
+    """x, y and time, each scaled to run from 0 to 1."""
+    values = np.column_stack([flatten(events.coords), events.time])
     span = np.ptp(values, axis=0)
     return (values - values.min(axis=0)) / np.where(span > 0, span, 1)
 

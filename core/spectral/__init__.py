@@ -1,13 +1,13 @@
 """Hot regions: HRM-KSC (Liang, Yuan and Qin 2020), and NJW and k-medoids, which it combines."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..extent import extent
 from ..medoids import k_means, k_medoids, nearest_of
-from ..points import Points, number_by_size, runs, unsort
+from ..points import Points, number_by_size, runs, unsort, with_shares
 from ..rounding import round_number
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of, silent
 from .embedding import embed
@@ -20,6 +20,7 @@ _LADDER = 0.25 * 0.7 ** np.arange(16)
 _CLEAN = 0.01
 _FEWEST_VISITS, _LEAST_SHARE = 8, 0.03
 _MOST_TRIED, _MOST_REGIONS, _SHOWN_BEYOND = 1500, 200, 5
+_EVEN = "No place is busier than chance would make it, so all is one region. Give CLUSTER_COUNT to split it."
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,11 @@ def hot_regions(
 
     By default far-off trips and scattered visits are noise. `published` clusters them too.
     """
-    visits = replace(visits, time=np.zeros(len(visits)))
-    visits = visits[order := visits.content_order()]
+    visits = visits.timeless()[order := visits.timeless().content_order()]
     groups = sorted(runs(visits.group), key=lambda rows: rows.start - rows.stop)
-    labels, is_centre, spectrum, notices, done = (
-        np.full(len(visits), NOISE),
-        np.zeros(len(visits), bool),
-        None,
-        set(),
-        0,
-    )
-    for group in groups:
-        step = part_of(progress, done / len(visits), (done := done + group.stop - group.start) / len(visits))
+    labels, is_centre = np.full(len(visits), NOISE), np.zeros(len(visits), bool)
+    spectrum, notices = None, set()
+    for group, step in with_shares(groups, progress):
         sorted_out = sort_out(visits.coords[group], part_of(step, 0, 0.5))
         xy, size = sorted_out.xy, count or int(np.clip(sorted_out.regions, 1, _MOST_REGIONS))
         if size > (distinct := len(np.unique(xy @ [1, 1j]))):
@@ -79,18 +73,14 @@ def hot_regions(
             notices.add(f"Some groups have fewer than {size} distinct places, and so fewer regions.")
             size = distinct
         if not (count or sorted_out.regions):
-            notices.add(
-                "No place is busier than chance would make it, so all is one region. Give CLUSTER_COUNT to split it."
-            )
+            notices.add(_EVEN)
         rows = np.arange(len(xy)) if published else _clustered(sorted_out, size)
         if method != "kmedoids":
             sigma = sigma or _best_sigma(xy[rows], size, part_of(step, 0.5, 0.7))[0]
             spectrum = spectrum or _spectrum_of(xy[rows], sigma, size)
         found, centres = _cluster(xy[rows], size, method, sigma or 1, published, part_of(step, 0.7, 1))
-        labels[group][rows], is_centre[group][rows[centres]] = (
-            np.where(found == NOISE, NOISE, found + group.start),
-            True,
-        )
+        labels[group][rows] = np.where(found == NOISE, NOISE, found + group.start)
+        is_centre[group][rows[centres]] = True
     labels = number_by_size(labels, None if weights is None else np.nan_to_num(weights[order]))
     return HotRegions(unsort(labels, order), unsort(is_centre, order), sigma, spectrum, tuple(sorted(notices)))
 
@@ -148,10 +138,7 @@ def _spectrum_of(xy: Floats, sigma: float, size: int) -> Callable[[], Spectrum]:
     def spectrum() -> Spectrum:
         embedding = embed(xy, sigma, size + _SHOWN_BEYOND)
         sizes = range(1, len(embedding.eigenvalues) + 1)
-        return Spectrum(
-            embedding.eigenvalues,
-            np.array([k_means(embedding.unit_rows(each), embedding.counts, each)[1] for each in sizes]),
-            size,
-        )
+        errors = [k_means(embedding.unit_rows(each), embedding.counts, each)[1] for each in sizes]
+        return Spectrum(embedding.eigenvalues, np.array(errors), size)
 
     return spectrum

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..peaks import CentreRule
+from ..peaks import AUTOMATIC, CentreRule
 from ..points import Points, unsort
 from ..spans import place_in_run, span_labels
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of, silent
@@ -17,7 +17,7 @@ from .tracks import Tracks, squares
 
 __all__ = ["Settings", "Stays", "agnes_stays", "peak_stays", "stay_points"]
 
-_BLANK, _AUTOMATIC = Settings(), CentreRule()
+_BLANK = Settings()
 # In radii of a stay. Stay points measure from a fix at the rim, so they need the whole width.
 _ANCHOR_WIDTHS, _PLACE_WIDTHS, _STRAY_WIDTHS = 2.0, 1.25, 2.0
 
@@ -45,7 +45,7 @@ def peak_stays(
     fixes: Points,
     given: Settings = _BLANK,
     *,
-    centres: CentreRule = _AUTOMATIC,
+    centres: CentreRule = AUTOMATIC,
     published: bool = False,
     progress: Progress = silent,
 ) -> Stays:
@@ -74,11 +74,9 @@ def peak_stays(
             "Lower CLUSTER_COUNT or leave it blank."
         )
     stays = _stays(fixes, given, 1, find)
-    if (
-        centres.count
-        and not published
-        and (short := len(np.unique(fixes.group)) - np.count_nonzero(stays.turn == centres.count - 1))
-    ):
+    if published or not centres.count:
+        return stays
+    if short := len(np.unique(fixes.group)) - np.count_nonzero(stays.turn == centres.count - 1):
         cure = "Lower MIN_DURATION or DISTANCE to find more."
         return replace(stays, notices=(f"{short:,} tracks have fewer than {centres.count} stays. {cure}",))
     return stays
@@ -126,9 +124,8 @@ def _stays(
     is_centre, is_stray = np.zeros((2, len(fixes)), bool)
     is_centre[found.centres if found.centres is not None else []] = True
     if len(first):
-        is_stray = (
-            squares(fixes.coords.T - found.places.take(stay, axis=1)) > (_STRAY_WIDTHS * (used.distance or 1)) ** 2
-        )
+        away = squares(fixes.coords.T - found.places.take(stay, axis=1))
+        is_stray = away > (_STRAY_WIDTHS * (used.distance or 1)) ** 2
         # Each stay keeps a fix to be drawn around.
         is_stray &= (stay != NOISE) & (np.bincount(stay + 1, ~is_stray)[stay + 1] > 0)
     scores = (np.zeros(len(fixes)) if each is None else each for each in (found.rho, found.delta))

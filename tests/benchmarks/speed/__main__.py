@@ -122,7 +122,7 @@ def file_to_file():
     yield """Through `processing.run`, from one GeoPackage to another. The peers outside QGIS read and write with
     geopandas."""
     rows = []
-    for size, time in ((1000, "UTC"), (100_000, "UTC"), (MILLION, "UTC"), (100_000, "zoneless")):
+    for size, time in ((1000, "UTC"), (100_000, "UTC"), (MILLION, "UTC"), (100_000, "zoneless"), (MILLION, "zoneless")):
         path = layer("events", size, time=time)
         theirs = run("native:stdbscanclustering", path, TIME | {"EPS": 300, "EPS2": 86_400_000, "MIN_SIZE": 10})
         rows.append(
@@ -150,8 +150,8 @@ def file_to_file():
 
 def every_tool():
     yield """File to file, with thresholds blank. For sensors, the rows are readings. *Piled* moves the points onto
-    about 25 addresses. The last column is the longest that a run of a million rows goes without a check for
-    Cancel."""
+    about 25 addresses. The last column is the longest that a run of a million rows goes without moving the progress
+    bar, which also checks for Cancel. Within one long library call, the bar creeps on by the clock."""
     rows = []
     for name, (kind, given) in (METHODS | OTHERS).items():
         small, large, *piled = (
@@ -186,11 +186,6 @@ def other_layers():
     cases = {
         "`stdbscan`, a million events in degrees": ("stdbscan", layer("events", MILLION, degrees=True), DBSCAN),
         "`stdbscan`, a million events with times as text": ("stdbscan", layer("events", MILLION, time="text"), DBSCAN),
-        "`stdbscan`, a million events with zoneless times": (
-            "stdbscan",
-            layer("events", MILLION, time="zoneless"),
-            DBSCAN,
-        ),
         **{
             f"`stdpcrdmd`, the catalogue of {place}": (
                 "stdpcrdmd",

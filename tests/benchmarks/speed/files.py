@@ -37,7 +37,7 @@ def loading(path):
 
 
 def in_qgis(name, path, given, through="processing.run"):
-    """The call returns the longest wait between two checks for Cancel."""
+    """The call returns the longest wait between two moves of the progress bar. Each move checks for Cancel."""
     folder, full_name = Path(path).parent, name if ":" in name else f"spacetime:{name}"
     parameters = {"INPUT": path} | ({} if name == "validity" else {"OUTPUT": str(folder / "out.gpkg")}) | given
     if through == "qgis_process":
@@ -51,16 +51,13 @@ def in_qgis(name, path, given, through="processing.run"):
 
     from spacetime_clustering.tests.support.layers import model_of
 
-    class Watched(QgsProcessingFeedback):
-        def isCanceled(self):
-            kept.append(time.perf_counter())
-            return False
-
     def call():
         kept[2:] = [time.perf_counter()]
         if through == "model":
             return processing.run(model_of(name, parameters), {})
-        processing.run(full_name, parameters, feedback=Watched())
+        feedback = QgsProcessingFeedback()
+        feedback.progressChanged.connect(lambda _done: kept.append(time.perf_counter()))
+        processing.run(full_name, parameters, feedback=feedback)
         return float(np.diff([*kept[2:], time.perf_counter()]).max())
 
     return call
