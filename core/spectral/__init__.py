@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..extent import extent
+from ..graphs import sums_by
 from ..medoids import k_means, k_medoids, nearest_of
 from ..points import Points, number_by_size, runs, unsort, with_shares
 from ..rounding import round_number
@@ -18,6 +19,7 @@ __all__ = ["HotRegions", "Spectrum", "hot_regions"]
 _LADDER = 0.25 * 0.7 ** np.arange(16)
 # Under this mean squared error, the embedding has a tight knot for each region.
 _CLEAN = 0.01
+_LEAST_EIGENVALUE, _LEAST_COSINE = 0.6, 0.5
 _FEWEST_VISITS, _LEAST_SHARE = 8, 0.03
 _MOST_TRIED, _MOST_REGIONS, _SHOWN_BEYOND = 1500, 200, 5
 _EVEN = "No place is busier than chance would make it, so all is one region. Give CLUSTER_COUNT to split it."
@@ -105,14 +107,22 @@ def _cluster(
         medoids = k_medoids(rows, counts.astype(float), size, published=published, progress=progress)
         return nearest_of(rows, rows[medoids])[cell], np.unique(cell, return_index=True)[1][medoids]
     embedding = embed(xy, sigma, size, part_of(progress, 0, 0.7))
-    rows, kept = embedding.unit_rows(size), embedding.reached(size) | published
+    rows = embedding.unit_rows(size)
     if method == "njw":
         labels, medoids = k_means(rows, embedding.counts, size)[0], np.zeros(0, int)
     else:
         rows = (rows - rows.min(axis=0)) / np.maximum(np.ptp(rows, axis=0), 1e-6) if published else rows
         medoids = k_medoids(rows, embedding.counts, size, published=published, progress=part_of(progress, 0.7, 1))
-        labels, kept[medoids] = nearest_of(rows, rows[medoids]), True
+        labels = nearest_of(rows, rows[medoids])
+    kept = (embedding.reached(size) & _is_akin(rows, embedding.counts, labels)) | published
+    kept[medoids] = True
     return np.where(kept, labels, NOISE)[embedding.cell], np.unique(embedding.cell, return_index=True)[1][medoids]
+
+
+def _is_akin(rows: Floats, counts: Floats, labels: Ints) -> Bools:
+    """A speck that is cut off from all regions is equally far from each, and would join any of them by chance."""
+    sums = sums_by(labels, rows * counts[:, None], labels.max() + 1)[labels]
+    return np.sum(rows * sums, axis=1) > _LEAST_COSINE * np.linalg.norm(sums, axis=1)
 
 
 def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float]:
@@ -127,7 +137,9 @@ def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float
         # A narrow sigma cuts off specks, or more parts than are wanted, and those are clean too.
         is_broken = len(embedding.eigenvalues) > size and embedding.eigenvalues[size] > 1 - 1e-5
         has_specks = np.bincount(labels, embedding.counts, size).min() < fewest
-        errors.append(error + has_specks + is_broken)
+        # A wide one sees fewer regions than are wanted, and makes up the rest with rings around them.
+        is_blurred = embedding.eigenvalues[:size].min() < _LEAST_EIGENVALUE
+        errors.append(error + has_specks + is_broken + 2 * is_blurred)
         if errors[-1] < _CLEAN or is_broken:
             break
     best = next(step for step, error in enumerate(errors) if error <= max(_CLEAN, 1.2 * min(errors)))

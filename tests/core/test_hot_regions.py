@@ -4,11 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import subspace_angles
 
-from spacetime_clustering.core.medoids import k_medoids
+from spacetime_clustering.core.medoids import k_medoids, nearest_of
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.spectral import hot_regions
 from spacetime_clustering.core.spectral.embedding import embed
+from spacetime_clustering.core.stays import peak_stays
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference import hrmksc as reference
 from spacetime_clustering.tests.support import datasets
@@ -86,3 +87,12 @@ def test_the_frozen_cities_and_the_shapes():
     assert all(ari(truth, hot_regions(points).labels) > 0.97 for points, truth in datasets.simulated("cities").values())
     for points, truth in map(datasets.shape, ["jain", "spiral", "aggregation", "r15"]):
         assert ari(truth, hot_regions(points, count=len(set(truth))).labels) > 0.95
+
+
+@pytest.mark.realdata
+def test_geolifes_regions_are_neither_rings_nor_in_pieces():
+    stays = Points.of(peak_stays(datasets.geolife()).middle)
+    labels = hot_regions(stays).labels
+    coords, labels = stays.coords[labels >= 0], labels[labels >= 0]
+    means = np.array([coords[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    assert np.mean(nearest_of(coords, means) == labels) > 0.93
