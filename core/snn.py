@@ -37,6 +37,7 @@ def shared_neighbour_peaks(
     if not (published and window) or centres.automatic:
         found = event_clusters(ordered, progress=part_of(progress, 0, 0.4))
         guide, distance, spacing = found.labels, found.settings.distance or 1, found.settings.window or 1
+        notices += found.notices if centres.automatic else ()
     reach = window or round_duration(extent(ordered.time[:, None]) / 10 if published else _WINDOWS * spacing) or 1
 
     def cluster(group: slice, step: Progress) -> tuple[Ints, Floats]:

@@ -9,6 +9,11 @@ from ..points import Points
 from ..types import NOISE, Floats, Ints, Progress, part_of, silent
 from . import adaptive, paper
 
+_NO_BURSTS = (
+    "No place has more events at one time than chance would bring it. For the places that are always busy, use "
+    "'Find hot regions' or ST-DBSCAN. Give CLUSTER_COUNT to take the densest peaks anyway."
+)
+
 
 def event_clusters(
     events: Points,
@@ -40,6 +45,7 @@ def event_clusters(
         return np.where(is_outlier, NOISE, follow(tree.parent, chosen)), np.array([tree.rho, tree.delta, lof])
 
     labels, is_centre, (rho, delta, lof) = cluster_groups(events, order, cluster, part_of(progress, 0.15, 1))
+    notices += (_NO_BURSTS,) if centres.automatic and not is_centre.any() else ()
     # Where the background has set the outliers apart, state a threshold that agrees with it.
     threshold = settings.lof_threshold or float(np.ceil(10 * lof[labels != NOISE].max(initial=1)) / 10)
     return PeakClusters(labels, is_centre, rho, delta, replace(settings, lof_threshold=threshold), notices, lof)

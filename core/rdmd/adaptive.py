@@ -20,7 +20,7 @@ from .merging import CLEAR_DEPTH, merge_bumps
 from .scale import natural_scale
 
 _NEIGHBOURS, _FEWEST_NEIGHBOURS = 16, 4
-_TRAIL_MARGIN = 1.2
+_TRAIL_MARGIN, _CLUMP_MARGIN = 1.2, 3.5
 _MOST_REPEATS = 4
 
 
@@ -64,8 +64,10 @@ def peak_tree(events: Points, settings: Settings, _needs_count: bool, progress: 
     leads = best_twin == np.arange(len(events))
     is_centre = (evidence >= 1) & leads
     parent = merged.parent
-    trail = _trail(density, merged.basin, is_centre, floor)
-    parent[trail] = np.flatnonzero(trail)
+    # One long link can hang a chance clump of the background on a cluster, and stretch its area many times over.
+    is_clump = is_centre[merged.basin] & contrast.is_faint(merged.basin) & (density.level < floor + _CLUMP_MARGIN)
+    outside = np.flatnonzero(is_clump | _trail(density, merged.basin, is_centre, floor))
+    parent[outside] = outside
     parent[~leads] = best_twin[~leads]
     centres = _link_centres(density, rho, np.flatnonzero(is_centre), parent)
     others = np.flatnonzero(leads & ~is_centre)

@@ -21,6 +21,7 @@ MIN_CONTRAST = float(np.log(2))
 _EVIDENCE_MARGIN = 2.0
 # Half the neighbours show bursts too small for all of them, but with more chance in it.
 _SMALL_BURST_HANDICAP = 1.5
+_FAINT_SHARE = 0.15
 _ROUNDS = 6
 _SETTLED_SHARE = 0.97
 # The background keeps this share of the clustered events, so that it is nowhere nothing.
@@ -37,6 +38,10 @@ class Contrast:
     ratio: Floats
     raised: Bools
     repeats: float
+
+    def is_faint(self, basin: Ints) -> Bools:
+        """Background that chance raised a little, and that lies far out from its basin's much higher peak."""
+        return self.ratio < _FAINT_SHARE * self.ratio[basin]
 
     def evidence(self, basin: Ints, over: float = MIN_CONTRAST) -> Floats:
         """For each basin, by its peak, the evidence that its ratio is above `over`: 1 is enough.

@@ -23,7 +23,6 @@ CLEAR_DEPTH = 2.0
 _RESTLESSNESS = 0.05
 # A pass that falls this share of the way from the lower peak to the background always parts them.
 _DEEP_SHARE = 0.6
-_FAINT_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -99,8 +98,8 @@ def _depth(density: Density, passes: Passes) -> Floats:
 def _distinctness(density: Density, contrast: Contrast, basin: Ints, passes: Passes, bursts: np.ndarray) -> Floats:
     """Smooth blobs that touch are distinct. The bursts within a rough cloud, as of aftershocks, are not."""
     peaks = np.union1d(passes.upper, passes.lower)
-    # Background that was raised by chance lies far out, and would swamp a tight cluster's shape.
-    telling = contrast.raised & (contrast.ratio > _FAINT_SHARE * contrast.ratio[basin])
+    # Faint events would swamp a tight cluster's shape.
+    telling = contrast.raised & ~contrast.is_faint(basin)
     rows = np.flatnonzero(telling & np.isin(basin, peaks))
     values = np.column_stack([density.cloud.points[rows], density.level[rows]])
     owner = np.searchsorted(peaks, basin[rows])

@@ -153,3 +153,18 @@ class TestPublicData:
         held, strangers = mainshock_shares(points, magnitude, event_clusters(points).labels)
         assert held >= 0.9
         assert strangers < 0.05
+
+
+@pytest.mark.parametrize("kind", ["mixed", "decaying"])
+def test_no_clump_of_background_stretches_a_cluster(kind):
+    for seed in range(8):
+        made = simulate_events(kind=kind, patchy=True, rng=seed)
+        found = labels_of(made.xy, made.time)
+        for own in np.arange(found.max() + 1)[:, None] == found:
+            away = np.linalg.norm(made.xy[own] - np.median(made.xy[own], axis=0), axis=1)
+            assert away.max() < 3 * away[made.labels[own] >= 0].max()
+
+
+def test_a_layer_with_no_burst_is_told_what_to_try():
+    values = np.random.default_rng(0).random((500, 3))
+    assert "always busy" in event_clusters(Points.of(values[:, :2], values[:, 2])).notices[0]
