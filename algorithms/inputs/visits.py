@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.points import Points
 from ...core.spectral.visits import Visits
-from ...core.stays import stay_points
+from ...core.stays import Settings, stay_points
 from ...core.stays.mixing import check_is_one_track
 from ...core.summary import summarise
 from ...core.types import NOISE, Ints
@@ -45,7 +45,7 @@ def read_visits(job: Job) -> VisitLayer:
         arrival = layer.times.local(job)[layer.usable]
     if not are_tracks:
         visits = Visits(points, weight, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
-        return VisitLayer(layer, visits, np.arange(len(points)), {})
+        return VisitLayer(layer, visits, np.arange(len(points)), vars(Settings()))
 
     fixes = Points.of(
         points.coords, points.time, points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)

@@ -65,7 +65,8 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     for notice in found.notices:
         job.warn(notice)
     settings = state_settings(job, layer, found.settings, count, found.clock or layer.clock)
-    job.log(f"Found {count:,} {words.cluster}s. {noise:,} of {len(layer.points):,} {words.points} are {words.noise}.")
+    rest = f" {noise:,} of {len(layer.points):,} {words.points} are {words.noise}." if words.noise else ""
+    job.log(f"Found {count:,} {words.cluster}{'s' * (count != 1)}.{rest}")
     strength = layer.numbers.get("PEAK_FIELD")
     peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
     colours = colour_clusters(summary, job.progress(0.69, 0.7))

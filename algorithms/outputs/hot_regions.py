@@ -47,7 +47,7 @@ def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: HotRegi
             *(Column(name.upper(), each) for name, each in totals.items()),
         ],
         areas=areas,
-        kind=Kind(Words("region", numbered_by=f"their {by}"), plan, partial(style_ranks, count=len(size))),
+        kind=Kind(Words("region", ranked_by=by), plan, partial(style_ranks, count=len(size))),
     )
     return write_clustering(job, writer, layer, clustering) | state_scores(job, SILHOUETTE=shapes.mean)
 

@@ -20,7 +20,7 @@ from .lines import lines_through
 from .styles import Words, style_lines
 from .writer import Writer
 
-_REGIONS = Kind(Words("region", "rows", "noise", "their size"), are_regions=True)
+_REGIONS = Kind(Words("region", "rows", None, "size"), are_regions=True)
 
 
 def write_regions(
@@ -91,7 +91,7 @@ def write_links(job: Job, writer: Writer, sites: Sites, links: Links) -> dict[st
     sizes = np.bincount(part)
     islands = [f"'{sites.ids[site]}'" for site in np.flatnonzero(sizes[part] == 1)]
     if some := ", ".join(islands[:10]) + " and more" * (len(islands) > 10):
-        job.warn(f"{len(islands):,} sites are islands, with no link: {some}.")
+        job.warn(f"Islands, with no link ({len(islands):,} of {len(sites):,} sites): {some}.")
     if len(sizes) > len(islands) + 1:
         job.warn(f"The linked sites fall into {len(sizes) - len(islands):,} parts, which the field PART tells apart.")
     return {"NUM_LINKS": links.shape[1], "NUM_PARTS": len(sizes), "NUM_ISLANDS": len(islands)}

@@ -13,7 +13,7 @@ from ..inputs.points import PointLayer
 from ..job import Job
 from .charts.figure import Chart
 from .columns import Column
-from .settings import Setting
+from .settings import Setting, label_of
 from .styles import Legend
 
 _ROWS_IN_THE_TABLE = 200
@@ -51,7 +51,7 @@ def render_report(
     settings: list[Setting],
     charts: list[Chart],
 ) -> str:
-    is_ranked = legend.words.cluster == "region"
+    is_ranked = bool(legend.words.ranked_by)
     largest = np.argsort(-legend.sizes * (not is_ranked), kind="stable")[:_ROWS_IN_THE_TABLE]
     by_cluster = [column for column in by_cluster if not (is_ranked and column.name in _NOT_OF_REGIONS)]
     columns = [column for column in by_cluster[1:] if column.name in _HEADINGS or column.like]
@@ -65,6 +65,7 @@ def render_report(
         clustered=int(legend.sizes.sum()),
         noise=noise,
         words=legend.words,
+        has_times=layer.clock.known,
         unusable=len(layer.table) - len(layer.points),
         warnings=job.warnings,
         headings=[column.name if column.like else _HEADINGS[column.name] for column in columns],
@@ -81,21 +82,11 @@ def _given(job: Job, stated: list[Setting]) -> list[Setting]:
     for parameter in job.tool.parameterDefinitions():
         name, kind = parameter.name(), parameter.type()
         value = job.flag(name) if kind == "boolean" else job.raw(name)
-        if (
-            name not in known
-            and kind != "source"
-            and not parameter.isDestination()
-            and value != parameter.defaultValue()
-        ):
-            text = (
-                ", ".join(job.texts(name))
-                if kind == "field" or isinstance(value, list)
-                else "yes"
-                if value is True
-                else str(value)
-            )
-            if value is not None and text:
-                given.append(Setting(name, parameter.description().partition(" (")[0], value, text, automatic=False))
+        if name in known or kind == "source" or parameter.isDestination() or value in (None, parameter.defaultValue()):
+            continue
+        texts = job.texts(name) if kind == "field" or isinstance(value, list) else ["yes" if value is True else value]
+        if text := ", ".join(map(str, texts)):
+            given.append(Setting(name, label_of(parameter), value, text, automatic=False))
     return given
 
 

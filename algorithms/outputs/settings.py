@@ -6,6 +6,7 @@ from typing import Any
 from ..inputs.clock import DAY, Clock
 from ..inputs.points import PointLayer
 from ..job import Job
+from ..parameters import Parameter
 
 _DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP", "TIME_BANDWIDTH"), ("DISTANCE", "SIGMA")
 
@@ -46,5 +47,9 @@ def _setting(job: Job, layer: PointLayer, clock: Clock, name: str, value: Any) -
         value = text = clock.spell(value)
     elif name in _DISTANCES:
         text += f" {layer.frame.unit}"
-    label = job.tool.parameterDefinition(name).description().partition(" (")[0]
-    return Setting(name, label, value, text, job.raw(name) is None)
+    return Setting(name, label_of(job.tool.parameterDefinition(name)), value, text, job.raw(name) is None)
+
+
+def label_of(parameter: Parameter) -> str:
+    """Without its unit."""
+    return parameter.description().partition(" (")[0]

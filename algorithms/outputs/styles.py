@@ -41,12 +41,12 @@ _SIZES = {_NOISE: 0.6, _SMALLER: 0.8, _LISTED: 1.0}
 
 @dataclass(frozen=True)
 class Words:
-    """What users call a cluster, its members and the rest, and how clusters are numbered."""
+    """What users call a cluster, its members and the rest, and what ranks the clusters if their start does not."""
 
     cluster: str = "cluster"
     points: str = "points"
-    noise: str = "noise"
-    numbered_by: str = "their start"
+    noise: str | None = "noise"
+    ranked_by: str | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job
 from .charts.figure import Chart, axis
-from .clustering import Clustering, write_clustering
+from .charts.overview import space_and_time
+from .clustering import Clustering, Kind, write_clustering
 from .columns import Column
 from .scores import state_scores
 from .writer import Writer
@@ -34,7 +35,8 @@ def write_sweep(job: Job, writer: Writer, layer: PointLayer, found: Sweep) -> di
     job.log(f"The best of {len(found.runs):,} runs, by {found.measure}: {best.method} {_settings(layer, best)}.")
     by_method = {run.method: [each for each in found.runs if each.method == run.method] for run in found.runs}
     charts = [_heat_map(layer, runs, found.measure) for runs in by_method.values()]
-    results = write_clustering(job, writer, layer, Clustering(found.labels, {}, {}, {}, (), lambda _colours: charts))
+    kind = Kind(charts=lambda *clusters: [*charts, *space_and_time(*clusters)])
+    results = write_clustering(job, writer, layer, Clustering(found.labels, {}, {}, {}, (), kind=kind))
     results |= state_scores(job, SCORE=best.score, DISTANCE=best.distance, SIZE=best.size)
     return results | {"METHOD": best.method or None, "WINDOW": _spelt(layer.clock, best.duration)}
 
@@ -72,6 +74,5 @@ def _heat_map(layer: PointLayer, runs: list[Run], measure: str) -> Chart:
     trace |= {"colorscale": "Viridis", "zmin": 0, "zmax": 1, "texttemplate": "%{z:.2f}"}
     best = max(runs, key=lambda run: run.score)
     layout = {"xaxis": axis(across, type="category"), "yaxis": axis(up, type="category")}
-    return Chart(
-        f"{runs[0].method}: {measure}", f"Best: {best.score:.3f}, with {_settings(layer, best)}.", [trace], layout
-    )
+    caption = f"Each cell is a run's {measure}. The best is {best.score:.3f}, with {_settings(layer, best)}."
+    return Chart(f"Runs of {runs[0].method}", caption, [trace], layout, True)

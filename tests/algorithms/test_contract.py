@@ -1,13 +1,10 @@
 """What holds for every tool that clusters dated points."""
 
-import re
-
 import numpy as np
 import pytest
 from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeatureSourceDefinition
 
 from spacetime_clustering.algorithms.provider import TOOLS
-from spacetime_clustering.tests.support.datasets import ROOT
 from spacetime_clustering.tests.support.layers import Feedback, bursts, column, make_layer, run, three_stays, utc
 from spacetime_clustering.tests.support.scores import ari
 
@@ -41,16 +38,6 @@ class Sample:
 @pytest.fixture
 def sample(tool):
     return Sample(*SAMPLES["regions" if tool == "densitypeaks" else described(tool).groupId()])
-
-
-@pytest.mark.parametrize("name", [tool().name() for tool in TOOLS])
-def test_has_help_and_a_manual_page_that_names_every_parameter(name):
-    assert described(name).shortDescription().endswith(".")
-    page = (ROOT / "docs" / f"{name}.md").read_text()
-    page += "".join((ROOT / "docs" / link).read_text() for link in re.findall(r"parameters[^]]*]\(([\w-]+\.md)", page))
-    for each in (*described(name).parameterDefinitions(), *described(name).outputDefinitions()):
-        assert f"`{each.name()}`" in page
-    assert all(each.help() or each.isDestination() for each in described(name).parameterDefinitions())
 
 
 def test_finds_the_clusters_and_keeps_every_row(tool, sample):

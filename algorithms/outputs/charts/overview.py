@@ -55,18 +55,15 @@ def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         if len(inside := xy[labels[rows] != NOISE]) and (margin := np.ptp(inside, axis=0).max() / 8):
             for each, low, high in zip(axes.values(), inside.min(axis=0), inside.max(axis=0), strict=True):
                 each["range"] = [low - margin, high + margin]
-        return Chart(
-            "Plan",
-            f"Noise is grey. Drag to zoom in, and double-click to see all.{share}",
-            traces,
-            axes | {"height": 600},
-            True,
+        caption = (
+            "Noise is grey. " * bool(np.any(labels == NOISE)) + f"Drag to zoom in, and double-click to see all.{share}"
         )
+        return Chart("Plan", caption, traces, axes | {"height": 600}, True)
     width, depth = np.maximum(np.ptp(xy, axis=0) / (np.ptp(xy, axis=0).max() or 1), 0.3)
     scene = axes | {
         "zaxis": axis("" if layer.clock.dated else "Time"),
         "aspectratio": {"x": width, "y": depth, "z": 0.85},
-        "camera": {"eye": {"x": 0.75, "y": -1.5, "z": 0.55}, "center": {"z": -0.1}},
+        "camera": {"eye": {"x": 0.8, "y": -1.6, "z": 0.55}, "center": {"z": -0.15}},
     }
     layout = {"scene": scene, "height": 600, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
     caption = f"Time runs upwards, and noise is grey. Drag to turn it.{share}"
