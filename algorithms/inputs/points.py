@@ -11,6 +11,7 @@ from ...core.points import Points
 from ...core.types import Bools, Floats, InputError, Ints
 from ..job import Job
 from .clock import NO_CLOCK, Clock
+from .groups import group_codes
 from .numbers import read_numbers
 from .space import Frame, frame_for
 from .table import Table, open_source, read_table
@@ -18,7 +19,7 @@ from .times import Times, read_times
 from .values import Values, as_text
 
 _TIMING = ("DATETIME_FIELD", "TIME_OF_DAY_FIELD")
-_PLACE_CURE = "Check that the layer has the right CRS, and that x and y are not swapped."
+_PLACE_CURE = "Check the layer's CRS, that x and y are not swapped, and that any decimal commas in them were read."
 _TIME_CURE = (
     "Choose a field of dates, numbers, or text such as 2021-03-04 05:06:07, and check DATE_ORDER and TIME_UNIT."
 )
@@ -104,7 +105,7 @@ def read_points(
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], times.instants[usable], _group_codes(groups, len(table))[usable])
+    points = Points(coords[usable], times.instants[usable], group_codes(job, groups, len(table))[usable])
     job.log(
         f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{spell_period(points.time, times.clock)}."
     )
@@ -186,11 +187,3 @@ def _check_numbers(job: Job, parameter: str, column: Values, missing: Ints, amon
         raise InputError(f"{parameter} needs numbers, but the rows have {_spell([column], missing[0])} and the like.")
     if len(missing):
         job.warn(f"{len(missing):,} rows have no number for {parameter}, such as {_spell([column], missing[0])}.")
-
-
-def _group_codes(groups: list[Values], size: int) -> Ints:
-    """Numbered in the order of their values, so that the order of the rows plays no part."""
-    codes = np.zeros(size, int)
-    for step, (keys, which) in enumerate(group.keys() for group in groups):
-        codes = np.unique(codes * len(keys) + which, return_inverse=True)[1] if step else which
-    return codes

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from qgis.core import Qgis, QgsWkbTypes
 
+from ...core.points import Points
 from ...core.stays import Settings
 from ...core.stays.mixing import check_is_one_track
 from ...core.types import InputError
 from ..job import Job
 from .points import PointLayer, read_points
 from .table import open_source
+
+# A spreadsheet's numbers for the days from 1970 to 2100, and for an hour.
+_FIRST_SERIAL, _LAST_SERIAL, _SERIAL_HOUR = 25_569, 73_051, 1 / 24
 
 
 def check_has_fixes(job: Job) -> None:
@@ -35,5 +40,17 @@ def stay_settings(job: Job, layer: PointLayer) -> Settings:
     """The thresholds that were given."""
     window, min_duration, max_gap = (layer.clock.duration(job, name) for name in ("WINDOW", "MIN_DURATION", "MAX_GAP"))
     if layer.clock.unit is None and not (min_duration and max_gap):
+        _check_are_not_serial_dates(layer.points)
         job.log("Blank durations are chosen as if the times were seconds. If they are not, set TIME_UNIT.")
     return Settings(job.positive("DISTANCE"), window, min_duration, max_gap)
+
+
+def _check_are_not_serial_dates(fixes: Points) -> None:
+    if not (len(fixes) and _FIRST_SERIAL < np.median(fixes.time) < _LAST_SERIAL):
+        return
+    steps = np.diff(fixes.time[fixes.content_order()])
+    if np.any(steps > 0) and np.median(steps[steps > 0]) < _SERIAL_HOUR:
+        raise InputError(
+            f"The times, such as {fixes.time[0]:.5f}, look like a spreadsheet's dates, which count days. "
+            "Set TIME_UNIT to days, or to the unit that they have."
+        )

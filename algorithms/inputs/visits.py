@@ -12,6 +12,7 @@ from ...core.stays.mixing import check_is_one_track
 from ...core.summary import summarise
 from ...core.types import NOISE, Ints
 from ..job import Job, is_null
+from .groups import group_keys
 from .points import PointLayer, read_points
 from .table import open_source
 from .tracks import check_has_fixes, stay_settings
@@ -39,7 +40,7 @@ def read_visits(job: Job) -> VisitLayer:
     layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"])
     points, weight, visitor, arrival = layer.points, layer.numbers.get("WEIGHT_FIELD"), None, None
     if column := layer.others.get("VISITOR_FIELD"):
-        keys, which = column.keys()
+        keys, which = group_keys(job, column)
         visitor = np.where(np.array(keys, object)[which] != "", which, -1)[layer.usable]
     if layer.clock.dated and not layer.clock.dates_only:
         arrival = layer.times.local(job)[layer.usable]
@@ -47,9 +48,8 @@ def read_visits(job: Job) -> VisitLayer:
         visits = Visits(points, weight, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
         return VisitLayer(layer, visits, np.arange(len(points)), vars(Settings()))
 
-    fixes = Points.of(
-        points.coords, points.time, points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
-    )
+    track = points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
+    fixes = Points.of(points.coords, points.time, track)
     if visitor is None and not layer.groups:
         check_is_one_track(fixes, "VISITOR_FIELD")
     stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.25))

@@ -78,7 +78,7 @@ def test_rows_with_no_place_are_marked_with_one_warning(tmp_path):
 
 
 def test_metres_labelled_as_degrees_stop_the_run():
-    with pytest.raises(QgsProcessingException, match="right CRS"):
+    with pytest.raises(QgsProcessingException, match="Check the layer's CRS"):
         run("stdpcrdmd", make_layer(XY, "EPSG:4326", time=TIME))
 
 

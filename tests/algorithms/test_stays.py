@@ -129,3 +129,31 @@ def test_stays_are_scored_against_labels_flags_or_a_diary(truth):
     scored = run("scorestays", track([0] * 25, who=[7] * 25, **columns), GROUP_FIELDS=["who"], **given)
     assert [scored[name] for name in ("PRECISION", "RECALL", "ACCURACY")] == [1, 0.5, 0.6]
     assert scored.column("VERDICT") == ["correct", "missed"]
+
+
+@pytest.mark.parametrize(
+    ("names", "tracks", "said"),
+    [
+        (("Anna", "ANNA"), 1, "as one"),
+        (("bus 7", "Bus 7."), 1, "as one"),
+        (("Zo\u00eb", "Zoe\u0308"), 1, "as one"),
+        (("b", "B"), 2, "as different"),
+        (("xQ7f", "Xq7F"), 2, "as different"),
+    ],
+)
+def test_a_track_name_may_be_typed_in_several_ways(names, tracks, said):
+    xy, seconds, _ = three_stays()
+    layer = make_layer(xy, time=utc(seconds), who=list(names) * (len(xy) // 2))
+    found = run("stcfsfdp", layer, GROUP_FIELDS=["who"])
+    assert found["NUM_CLUSTERS"] == 3 * tracks
+    assert said in found.warnings[0]
+
+
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds():
+    xy, seconds, _ = three_stays()
+    layer = make_layer(xy, time=seconds / 86_400 + 25_569)
+    with pytest.raises(QgsProcessingException, match="TIME_UNIT to days"):
+        run("stcfsfdp", layer)
+    np.testing.assert_array_equal(
+        run("stcfsfdp", layer, TIME_UNIT="days").labels, run("stcfsfdp", make_layer(xy, time=utc(seconds))).labels
+    )
