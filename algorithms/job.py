@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -16,11 +16,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
-from ..core.threads import attended
+from ..core.threads import Given, Result, attended
 from ..core.types import InputError, Progress, part_of
-
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
 
 
 def is_null(value: object) -> bool:

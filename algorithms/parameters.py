@@ -30,6 +30,11 @@ def explained(parameter: Parameter, tip: str) -> Parameter:
     return parameter
 
 
+def label_of(parameter: Parameter) -> str:
+    """Without its unit or its example."""
+    return parameter.description().partition(" (")[0]
+
+
 def advanced(*parameters: Parameter) -> list[Parameter]:
     for parameter in parameters:
         parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
@@ -109,15 +114,15 @@ def time_options(of: str) -> list[Parameter]:
 
 
 def time_zone() -> Parameter:
-    return text("TIME_ZONE", "Local time zone", "For hours of the day, such as Asia/Shanghai. Blank: as written.")
+    return text("TIME_ZONE", "Local time zone (such as Asia/Shanghai)", "For hours of the day. Blank: as written.")
 
 
 def planar() -> Parameter:
     return switch("PLANAR", "Take coordinates as they are", "Distances are then in layer units, not ground metres.")
 
 
-def duration(name: str, label: str, tip: str) -> Parameter:
-    return text(name, label, f"{tip} With a unit, such as 90 s, 15 min, 2 h or 7 d.")
+def duration(name: str, label: str, tip: str, example: str = "2 h") -> Parameter:
+    return text(name, f"{label} (such as {example})", f"{tip} With a unit, such as 90 s, 15 min, 2 h or 7 d.")
 
 
 def neighbourhood() -> list[Parameter]:
@@ -137,7 +142,9 @@ def neighbourhood() -> list[Parameter]:
 def stay_thresholds(distance_tip: str) -> list[Parameter]:
     return [
         number("DISTANCE", "Distance (metres)", f"{distance_tip} Blank: chosen from the data."),
-        duration("MIN_DURATION", "Shortest stay", "Blank: 2 minutes indoors and 3 outdoors, or more for rare fixes."),
+        duration(
+            "MIN_DURATION", "Shortest stay", "Blank: 2 minutes indoors and 3 outdoors, or more for rare fixes.", "5 min"
+        ),
         *advanced(duration("MAX_GAP", "Longest silence in a stay", "No stay spans a longer gap. Blank: a day.")),
     ]
 
@@ -149,7 +156,7 @@ def stay_layers() -> list[Parameter]:
 def peak_field() -> Parameter:
     return field(
         "PEAK_FIELD",
-        "Strength field, such as magnitude",
+        "Strength field (such as magnitude)",
         "Names each cluster's strongest event, and marks the others as before or after it. The clusters stay the same.",
     )
 
@@ -212,7 +219,7 @@ def values_used(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessing
     """An output for each of the named parameters."""
     return [
         (QgsProcessingOutputString if parameter.type() in ("string", "enum") else QgsProcessingOutputNumber)(
-            parameter.name(), f"{parameter.description()}, as used"
+            parameter.name(), f"{label_of(parameter)}, as used"
         )
         for parameter in tool_inputs
         if parameter.name() in names

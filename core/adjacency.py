@@ -30,9 +30,8 @@ def triangulated(coords: Floats) -> Links:
     lengths = np.linalg.norm(to_one, axis=1) * np.linalg.norm(to_other, axis=1)
     is_spanned = np.sum(to_one * to_other, axis=1) <= 0.02 * lengths
     # A sliver has two angles that are nearly right, and must keep one of those sides.
-    is_spanned &= np.sum((to_one - to_other) ** 2, axis=1) > np.maximum(
-        (to_one**2).sum(axis=1), (to_other**2).sum(axis=1)
-    )
+    across, *beside = (np.sum(side**2, axis=1) for side in (to_one - to_other, to_one, to_other))
+    is_spanned &= across > np.maximum(*beside)
     keys = np.minimum(one, other).astype(np.int64) * len(points) + np.maximum(one, other)
     links = np.hstack([np.divmod(np.setdiff1d(keys, keys[is_spanned]), len(points)), mesh.coplanar[:, [0, 2]].T])
     links = links[:, links.max(axis=0) < len(places)]

@@ -20,7 +20,7 @@ from .peaks import (
 from .points import Points, first_alike, runs
 from .rounding import round_number
 from .spectral.affinity import gaussian_sums
-from .types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
+from .types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, silent
 
 _NEIGHBOURS, _LADDER, _ROWS_TRIED = 24, (1, 0.7, 1.4, 0.5, 2, 2.8), 60_000
 # Less than this share outside the hills is their own thin rims, and no background.
@@ -86,17 +86,16 @@ def _fitted_distance(coords: Floats, hills: Ints, gaussian: bool, progress: Prog
     is_hill = (hills != NOISE) | np.all(hills == NOISE)
     places = coords[np.unique(first_alike(coords))]
     probes = coords[is_hill][:: np.count_nonzero(is_hill) // 2000 + 1]
-    spacing = (
-        np.median(nearest(tree_of(places), probes, min(_NEIGHBOURS, len(places) // 8 + 2, len(places)))[0][:, -1]) or 1
-    )
+    neighbours = min(_NEIGHBOURS, len(places) // 8 + 2, len(places))
+    spacing = np.median(nearest(tree_of(places), probes, neighbours)[0][:, -1]) or 1
     tried = [round_number(float(spacing * step)) for step in _LADDER[: _ROWS_TRIED // len(coords) + 1]]
     if len(tried) == 1 or _count(hills) < 2:
         return tried[0]
     scores = []
-    for step, distance in enumerate(tried):
-        progress(step / len(tried))
+    for distance in counted(tried, progress):
         tree = _peak_tree(coords, distance, gaussian, _count(hills), silent)
-        scores.append(Overlaps.of(hills[is_hill], follow(tree.parent, AUTOMATIC.choose(tree))[is_hill]).adjusted_rand())
+        labels = follow(tree.parent, AUTOMATIC.choose(tree))
+        scores.append(Overlaps.of(hills[is_hill], labels[is_hill]).adjusted_rand())
     return tried[int(np.argmax(np.round(scores, 2)))]
 
 

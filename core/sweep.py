@@ -20,6 +20,7 @@ from .stays.scoring import score_stays
 from .types import NOISE, InputError, Ints, Progress, part_of, silent
 
 _MOST_RUNS, _WIDEST = 2000, 4
+_AXES = ("distance", "duration", "size")
 # Settings by their parameters' names in lower case. Those that are left out are chosen from the data.
 Given = dict[str, Any]
 
@@ -122,20 +123,16 @@ def sweep(
     runs, best, best_labels = [], None, truth
     for step, (name, given) in enumerate(grid):
         method = METHODS[name]
-        labels = method.run(
-            points, given, part_of(progress, 0.1 + 0.9 * step / len(grid), 0.1 + 0.9 * (step + 1) / len(grid))
-        )[0]
+        share = part_of(part_of(progress, 0.1, 1), step / len(grid), (step + 1) / len(grid))
+        labels = method.run(points, given, share)[0]
         if of_stays:
             scored = score_stays(points, labels, truth)
             scores = [float(np.nan_to_num(scored.f1)), scored.precision, scored.recall]
         else:
             scores = [Overlaps.of(truth, labels).adjusted_rand()]
-        distance, duration, size = (
-            given.get(method.axes.get(axis, ""), np.nan) for axis in ("distance", "duration", "size")
-        )
-        runs.append(
-            Run(name, distance, duration, size, int(labels.max()) + 1, float(np.mean(labels == NOISE)), *scores)
-        )
+        distance, duration, size = (given.get(method.axes.get(axis, ""), np.nan) for axis in _AXES)
+        clusters, noise_share = int(labels.max()) + 1, float(np.mean(labels == NOISE))
+        runs.append(Run(name, distance, duration, size, clusters, noise_share, *scores))
         if best is None or runs[-1].score > best.score:
             best, best_labels = runs[-1], labels
     return Sweep(runs, best, best_labels, measure)

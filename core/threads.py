@@ -4,10 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from .types import Progress, silent
 
+Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 _THREADS = min(os.cpu_count() or 1, 8)
@@ -53,3 +54,8 @@ def attended(work: Callable[[Progress], Result], progress: Progress) -> Result:
         is_wanted = False
         pool.shutdown(wait=False)
     return future.result()
+
+
+def awaited(progress: Progress, call: Callable[Given, Result], /, *args: Given.args, **named: Given.kwargs) -> Result:
+    """As `attended`, for a call that makes no reports."""
+    return attended(lambda _report: call(*args, **named), progress)

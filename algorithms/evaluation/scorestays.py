@@ -31,7 +31,7 @@ class ScoreStays(Tool):
             p.layer("DIARY", "Or a diary", "A row for each true stay, with the same track fields.", optional=True),
             p.field("START_FIELD", "Diary's start field", "When the stay began.", of="DIARY"),
             p.field("END_FIELD", "Diary's end field", "When the stay ended.", of="DIARY"),
-            p.duration("MIN_DURATION", "Shortest stay that counts", "Blank: all count."),
+            p.duration("MIN_DURATION", "Shortest stay that counts", "Blank: all count.", "5 min"),
             *p.advanced(
                 p.number("MIN_OVERLAP", "Least overlap", "As a share of the two stays' union.", default=0.5, most=1),
                 p.number("DISTANCE", "Distance (metres)", "The most between the two stays' means. Blank: any."),

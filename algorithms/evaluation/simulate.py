@@ -59,22 +59,21 @@ class Simulate(Tool):
         from ...core.simulate.events import simulate_events
         from ...core.simulate.sensors import simulate_sensors
         from ...core.simulate.tracks import simulate_tracks
+        from ...core.threads import awaited
         from ..inputs.clock import Clock
         from ..outputs.samples import write_sample, write_sensors
 
-        kind = job.raw("KIND")
-        size, count, seed = (
-            job.integer("SIZE") or KINDS[kind][0],
-            job.integer("CLUSTER_COUNT"),
-            job.integer("SEED") or 0,
-        )
-        count = KINDS[kind][1] if count is None else count
+        kind, given, making = job.raw("KIND"), job.integer("CLUSTER_COUNT"), job.progress(0, 0.3)
+        size, count = job.integer("SIZE") or KINDS[kind][0], KINDS[kind][1] if given is None else given
+        seed, noise = job.integer("SEED") or 0, job.number("NOISE_SHARE") or 0
         if kind == "events":
-            events = simulate_events(
+            events = awaited(
+                making,
+                simulate_events,
                 kind=job.raw("SHAPE"),
                 size=size,
                 clusters=count,
-                noise_share=job.number("NOISE_SHARE") or 0,
+                noise_share=noise,
                 patchy=job.text("BACKGROUND") == "patchy",
                 width=job.positive("WIDTH") or 0,
                 duration=Clock().duration(job, "DURATION") or 0,
@@ -82,12 +81,12 @@ class Simulate(Tool):
             )
             write_sample(job, writer, events.xy, events.time, events.labels, magnitude=events.magnitude)
         elif kind == "city":
-            city = simulate_city(size=size, regions=count, scattered=job.number("NOISE_SHARE") or 0, rng=seed)
+            city = awaited(making, simulate_city, size=size, regions=count, scattered=noise, rng=seed)
             write_sample(job, writer, city.xy, city.time, city.labels, duration=city.duration, visitor=city.visitor + 1)
         elif "sensors" in kind:
-            grid = simulate_sensors(same_mean=kind != "traffic sensors", sites=size, regions=count, rng=seed)
+            grid = awaited(making, simulate_sensors, same_mean="mean" in kind, sites=size, regions=count, rng=seed)
             write_sensors(job, writer, grid)
         else:
-            fixes = simulate_tracks(indoor=kind == "indoor tracks", size=size, stays=count, rng=seed)
+            fixes = awaited(making, simulate_tracks, indoor="indoor" in kind, size=size, stays=count, rng=seed)
             write_sample(job, writer, fixes.xy, fixes.time, fixes.labels, track=fixes.track + 1)
         return {}

@@ -16,8 +16,8 @@ class StDpcRdmd(Tool):
     A cluster is a place and a period in which events are at least twice as dense as at that place at other
     times. Clusters may differ in size, density and shape. A place that is always busy is not a cluster.
 
-    Method: space-time density peaks with relative density and Mahalanobis distance (ST-DPC-RDMD), with
-    stages that need no tuning. The paper's own formulas are under Advanced.
+    Method: ST-DPC-RDMD, from the paper "Spatial-temporal density peaks clustering algorithm with relative density
+    and Mahalanobis distance", with stages that need no tuning. The paper's own formulas are under Advanced.
     """
 
     title = "Find event clusters (ST-DPC-RDMD)"

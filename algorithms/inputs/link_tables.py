@@ -32,9 +32,8 @@ def from_matrix(job: Job, sites: Sites) -> Ints:
     if not 0 < len(table) <= len(fields) <= len(table) + 1:
         raise InputError(f"MATRIX has {len(table):,} rows and {len(fields):,} columns, but must be square.")
     names = fields[-len(table) :]
-    column, row = (
-        np.nan_to_num(read_numbers(*(table.columns[name] for name in names))).reshape(len(names), -1).nonzero()
-    )
+    numbers = read_numbers(*(table.columns[name] for name in names))
+    column, row = np.nan_to_num(numbers).reshape(len(names), -1).nonzero()
     if is_bare:
         return _by_position(job, sites, np.array([column, row]), len(names), "MATRIX")
     across = sites.join(job, names, "the header of MATRIX")
@@ -51,14 +50,12 @@ def from_gal(job: Job, sites: Sites) -> Ints:
         for site in words:
             neighbours[site] = [next(words) for _ in range(int(next(words)))]
         number = {site: at for at, site in enumerate(neighbours)}
-        pairs = np.array(
-            [(number[site], number[other]) for site, others in neighbours.items() for other in others], int
-        )
+        ends = [(number[site], number[other]) for site, others in neighbours.items() for other in others]
     except (OSError, ValueError, StopIteration, KeyError) as error:
         raise InputError(
             f"{path.name} cannot be read as a GAL file, which lists each id's neighbours: {error!r}"
         ) from error
-    ids, pairs = list(neighbours), pairs.reshape(-1, 2).T
+    ids, pairs = list(neighbours), np.array(ends, int).reshape(-1, 2).T
     is_count = any(set(ids) == set(map(str, range(first, first + len(ids)))) for first in (0, 1))
     if is_count and sites.find(ids).min(initial=0) < 0 and len(header.split()) < 4:
         return _by_position(job, sites, np.array(ids, int).argsort().argsort()[pairs], len(ids), path.name)

@@ -6,7 +6,8 @@ from qgis.core import Qgis, QgsCoordinateTransform, QgsWkbTypes
 
 from ...core import adjacency
 from ...core.graphs import Links, tidy
-from ...core.types import InputError, Ints
+from ...core.threads import awaited
+from ...core.types import InputError, Ints, Progress
 from ..job import Job
 from .link_tables import from_edges, from_gal, from_matrix
 from .shapes import along_roads, meeting_lines, on_ground, touching_polygons
@@ -18,7 +19,7 @@ _TABLES = {"EDGES": from_edges, "MATRIX": from_matrix, "GAL_FILE": from_gal}
 _TOLERANCE = 0.01
 
 
-def read_links(job: Job, sites: Sites, kept: Ints) -> Links:
+def read_links(job: Job, sites: Sites, kept: Ints, progress: Progress) -> Links:
     """Between the `kept` sites, numbered from 0. A site that is left out passes its links on to those around it."""
     rules = [name for name in ("NETWORK", *_TABLES, "NEIGHBOURS", "DISTANCE") if job.raw(name) is not None]
     if len(rules) > 1:
@@ -27,15 +28,18 @@ def read_links(job: Job, sites: Sites, kept: Ints) -> Links:
         return np.zeros((2, 0), int)
     rule, coords = rules[0] if rules else None, sites.coords[kept]
     if rule == "NETWORK":
-        links, how = _along_network(job, sites, kept), "along the roads"
+        links, how = _along_network(job, sites, kept, progress), "along the roads"
     elif rule == "NEIGHBOURS":
-        links, how = adjacency.nearest_sites(coords, job.integer(rule) or 1), "to the nearest sites"
+        links, how = awaited(progress, adjacency.nearest_sites, coords, job.integer(rule) or 1), "to the nearest sites"
     elif rule == "DISTANCE":
-        links, how = adjacency.within_distance(coords, job.positive(rule) or 0), "within the distance"
+        links, how = (
+            awaited(progress, adjacency.within_distance, coords, job.positive(rule) or 0),
+            "by their distance",
+        )
     elif not (rule or sites.layer.table.shapes):
-        links, how = adjacency.triangulated(coords), "by a pruned triangulation"
+        links, how = awaited(progress, adjacency.triangulated, coords), "by a pruned triangulation"
     else:
-        pairs, how = (_TABLES[rule](job, sites), f"from {rule}") if rule else _where_shapes_meet(job, sites)
+        pairs, how = (_TABLES[rule](job, sites), f"from {rule}") if rule else _where_shapes_meet(job, sites, progress)
         links = tidy(len(sites), *pairs[:, np.all(pairs >= 0, axis=0)])
         if len(kept) < len(sites):
             links = adjacency.through(len(sites), links, np.ones(links.shape[1]), kept)
@@ -43,21 +47,21 @@ def read_links(job: Job, sites: Sites, kept: Ints) -> Links:
     return links
 
 
-def _where_shapes_meet(job: Job, sites: Sites) -> tuple[Links, str]:
+def _where_shapes_meet(job: Job, sites: Sites, progress: Progress) -> tuple[Links, str]:
     layer, tolerance = sites.layer, job.positive("TOLERANCE") or _TOLERANCE
     shapes = shapely.from_wkb([layer.table.shapes[row] for row in layer.usable.tolist()])
     # A layer may repeat each site for each reading, and a site may have several shapes.
-    distinct = list(
-        {pair: at for at, pair in enumerate(zip(sites.of_point.tolist(), shapely.to_wkb(shapes), strict=True))}.values()
-    )
+    keys = zip(sites.of_point.tolist(), shapely.to_wkb(shapes), strict=True)
+    distinct = list({key: at for at, key in enumerate(keys)}.values())
     shapes, site = on_ground(shapes[distinct], layer.frame), sites.of_point[distinct]
     if QgsWkbTypes.geometryType(layer.table.source.wkbType()) == Qgis.GeometryType.Line:
-        return site[meeting_lines(shapes, tolerance)], "where lines meet"
+        return site[awaited(progress, meeting_lines, shapes, tolerance)], "where lines meet"
     corners = job.text("CONTIGUITY") == "queen"
-    return site[touching_polygons(shapes, tolerance, corners=corners)], "by shared borders" + " or corners" * corners
+    pairs = awaited(progress, touching_polygons, shapes, tolerance, corners=corners)
+    return site[pairs], "by shared borders" + " or corners" * corners
 
 
-def _along_network(job: Job, sites: Sites, kept: Ints) -> Links:
+def _along_network(job: Job, sites: Sites, kept: Ints, progress: Progress) -> Links:
     layer, source = sites.layer, open_source(job, "NETWORK")
     roads = shapely.from_wkb([shape for shape in read_table(job, "NETWORK", [], shapes=True).shapes if shape])
     if not len(roads) or np.any(shapely.get_dimensions(roads) != 1):
@@ -67,8 +71,9 @@ def _along_network(job: Job, sites: Sites, kept: Ints) -> Links:
     )
     roads = shapely.transform(roads, lambda xy: transformed(xy, to_sites, Qgis.TransformDirection.Forward))
     shapes = on_ground(np.append(roads, shapely.points(layer.table.xy[layer.usable[sites.first[kept]]])), layer.frame)
-    links, offsets = along_roads(shapes[: len(roads)], shapes[len(roads) :], job.positive("TOLERANCE") or _TOLERANCE)
-    low, high = shapely.total_bounds(shapes[len(roads) :]).reshape(2, 2)
+    roads, places = np.split(shapes, [len(roads)])
+    links, offsets = awaited(progress, along_roads, roads, places, job.positive("TOLERANCE") or _TOLERANCE)
+    low, high = shapely.total_bounds(places).reshape(2, 2)
     if offsets.min() > np.linalg.norm(high - low) > 0:
         raise InputError(f"The nearest road is {offsets.min():,.0f} m from any site. Check the CRS of both layers.")
     job.log(f"Each site is on its nearest road, at most {offsets.max():,.1f} {layer.frame.unit} away.")

@@ -53,9 +53,8 @@ def read_series(job: Job) -> SiteSeries:
     else:
         site, times, values = _rows_of_sites(job, sheet, sites, is_own, is_long=layout == LONG)
     time = times.local(job) if job.text("PERIOD") else times.instants
-    if untimed := np.count_nonzero(
-        np.isnan(time) & (np.isfinite(values) if layout == LONG else np.isfinite(values).any(axis=0))
-    ):
+    has_value = np.isfinite(values) if layout == LONG else np.isfinite(values).any(axis=0)
+    if untimed := np.count_nonzero(np.isnan(time) & has_value):
         job.warn(f"{untimed:,} rows of the readings have no usable time, and are left out.")
     known, readings = _gathered(len(sites), site, time, values)
     if not len(known):
@@ -73,9 +72,8 @@ def read_series(job: Job) -> SiteSeries:
 def _gathered(count: int, site: Ints, time: Floats, values: Floats) -> tuple[Ints, Readings]:
     """`values` are one for each site and time given, or a row for each site and a column for each time."""
     if values.ndim == 2:
-        values, time = (
-            (values, time) if np.isfinite(time).all() else (values[:, np.isfinite(time)], time[np.isfinite(time)])
-        )
+        if not (is_timed := np.isfinite(time)).all():
+            values, time = values[:, is_timed], time[is_timed]
         rows = np.flatnonzero((site >= 0) & np.isfinite(values).any(axis=1))
         if len(np.unique(site[rows])) == len(rows):
             rows = rows[np.argsort(site[rows])]
@@ -93,7 +91,7 @@ def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_lon
     if not (is_own or id_name):
         raise InputError("Give ID_FIELD, so that the readings can be joined to the sites.")
     names = [job.text("VALUE_FIELD") or ""] if is_long else job.texts("VALUE_FIELDS") or _timed_fields(sheet, id_name)
-    table = sheet.read([*names, *_timing(job), *([] if is_own else [id_name or ""])], job.progress(0.05, 0.2))
+    table = sheet.read([*names, *_timing(job), *([] if is_own else [id_name or ""])], job.progress(0.1, 0.2))
     if is_own:
         own = sites.layer.table.ids[sites.layer.usable]
         of_feature = dict(zip(own.tolist(), sites.of_point.tolist(), strict=True))
@@ -108,11 +106,11 @@ def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_lon
 def _site_columns(job: Job, sheet: Sheet, sites: Sites) -> tuple[Ints, Times, Floats]:
     others = {"fid", *map(sheet.field_of, _timing(job))}
     names = job.texts("VALUE_FIELDS") or [name for name in sheet.names if sheet.field_of(name) not in others]
-    table = sheet.read([*names, *_timing(job)], job.progress(0.05, 0.2))
+    table = sheet.read([*names, *_timing(job)], job.progress(0.1, 0.2))
     site = _sites_named(sites, names)
-    sites.join(
-        job, [sites.ids[at] if at >= 0 else name for name, at in zip(names, site, strict=True)], "the readings' header"
-    )
+    ids = [sites.ids[at] if at >= 0 else name for name, at in zip(names, site, strict=True)]
+    # For its warning of those that match nothing.
+    sites.join(job, ids, "the readings' header")
     times = _row_times(job, table) if _timing(job) else _stepped(job, len(table))
     return site[site >= 0], times, _numbers(job, table, [name for name, at in zip(names, site, strict=True) if at >= 0])
 
@@ -141,20 +139,16 @@ def _timed_fields(sheet: Sheet, id_name: str | None) -> list[str]:
 def _field_times(job: Job, names: list[str]) -> Times:
     """From the numbers or the dates in the fields' names, or else from their order."""
     written = [match[2] if (match := _NUMBERED.fullmatch(name)) else "" for name in names]
-    if all(written) and len(set(written)) == len(names):
-        column = Values(
-            QgsField("the names of the value fields", QMetaType.Type.QString),
-            [text.replace("_", "-") for text in written],
-        )
-        times = read_times(job, column, None, silent)
-        if np.isfinite(times.instants).all():
-            stepped = _stepped(job, len(names))
-            return (
-                replace(stepped, instants=stepped.instants[times.instants.argsort().argsort()])
-                if job.text("TIME_STEP")
-                else times
-            )
-    return _stepped(job, len(names))
+    stepped = _stepped(job, len(names))
+    if not all(written) or len(set(written)) < len(names):
+        return stepped
+    field = QgsField("the names of the value fields", QMetaType.Type.QString)
+    times = read_times(job, Values(field, [text.replace("_", "-") for text in written]), None, silent)
+    if np.isnan(times.instants).any():
+        return stepped
+    if job.text("TIME_STEP"):
+        return replace(stepped, instants=stepped.instants[times.instants.argsort().argsort()])
+    return times
 
 
 def _timing(job: Job) -> list[str]:

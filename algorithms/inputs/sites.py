@@ -9,9 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from ...core.points import first_alike, starts_run
+from ...core.threads import awaited
 from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from .points import PointLayer, read_points
+from .values import Values
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,19 @@ class Sites:
 def read_sites(job: Job, *, by_place: bool = False) -> Sites:
     """With no ID_FIELD, each row is a site or, `by_place`, each place."""
     layer = read_points(job, others=["ID_FIELD"], as_sites=True)
-    coords, ids = layer.points.coords, np.full(len(layer.points), "")
-    if column := layer.others.get("ID_FIELD"):
+    column, coords = layer.others.get("ID_FIELD"), layer.points.coords
+    site, first, ids = awaited(job.progress(0.05, 0.1), _numbered, column, layer.usable, coords, by_place)
+    if moved := len(np.unique(site[np.any(coords != coords[first[site]], axis=1)])):
+        job.warn(f"{moved:,} ids are on rows in different places. Each is one site, linked from one of those places.")
+    return Sites(layer, site, first, ids)
+
+
+def _numbered(column: Values | None, usable: Ints, coords: Floats, by_place: bool) -> tuple[Ints, Ints, list[str]]:
+    """Each point's site, and each site's first point and id."""
+    ids = np.full(len(coords), "")
+    if column:
         keys, which = column.keys()
-        ids = np.array(keys, str)[which[layer.usable]]
+        ids = np.array(keys, str)[which[usable]]
     names, named = np.unique(ids, return_inverse=True)
     owner = np.where(ids != "", named, len(names) + (first_alike(coords) if by_place else np.arange(len(ids))))
     order = np.lexsort((owner, *coords.T[::-1]))
@@ -72,9 +83,7 @@ def read_sites(job: Job, *, by_place: bool = False) -> Sites:
     first = order[np.isin(order, grouped[starts_run(owner[grouped])])]
     site = np.zeros(owner.max(initial=0) + 1, int)
     site[owner[first]] = np.arange(len(first))
-    if moved := len(np.unique(owner[np.any(coords != coords[first[site[owner]]], axis=1)])):
-        job.warn(f"{moved:,} ids are on rows in different places. Each is one site, linked from one of those places.")
-    return Sites(layer, site[owner], first, ids[first].tolist())
+    return site[owner], first, ids[first].tolist()
 
 
 def _loosely(key: str) -> str | Decimal:

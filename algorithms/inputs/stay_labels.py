@@ -43,9 +43,8 @@ def true_labels(job: Job, layer: PointLayer) -> Ints:
         raise InputError("Of the fixes and the diary, one has dates and the other plain numbers. Convert one of them.")
     firsts = np.unique(layer.points.group, return_index=True)[1]
     track_of = {_track(layer.groups, layer.usable[row]): layer.points.group[row] for row in firsts}
-    track = np.array(
-        [track_of.get(_track([diary.columns[name] for name in tracks], row), -1) for row in range(len(diary))], int
-    )
+    in_diary = [diary.columns[name] for name in tracks]
+    track = np.array([track_of.get(_track(in_diary, row), -1) for row in range(len(diary))], int)
     labels = diary_labels(layer.points, track, start.instants, end.instants)
     if unused := len(diary) - len(np.unique(labels[labels != NOISE])):
         job.warn(f"{unused:,} of the diary's {len(diary):,} stays hold no fix, or cannot be read, and are left out.")

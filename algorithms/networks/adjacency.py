@@ -52,4 +52,4 @@ class Adjacency(Tool):
         from ..outputs.regions import write_links
 
         sites = read_sites(job)
-        return write_links(job, writer, sites, read_links(job, sites, np.arange(len(sites))))
+        return write_links(job, writer, sites, read_links(job, sites, np.arange(len(sites)), job.progress(0.1, 0.5)))

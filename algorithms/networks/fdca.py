@@ -44,7 +44,7 @@ class Fdca(Tool):
             *shared.readings(),
             *shared.links(),
             p.integer("CLUSTER_COUNT", "Number of regions", "Blank: as many as the data show.", least=1),
-            p.duration("PERIOD", "Fold time into a period", "1 d compares daily profiles."),
+            p.duration("PERIOD", "Fold time into a period", "A day compares daily profiles.", "1 d"),
             p.switch("SHAPE", "Compare shapes, not levels", "Scales each site's readings by its own mean and spread."),
             *p.advanced(
                 p.integer("MIN_SITES", "Fewest sites in a region", "Blank: a fifth of the root of all sites.", least=1),
@@ -52,7 +52,7 @@ class Fdca(Tool):
                     "TREND", "Trend that all sites share", "Blank: removed if it swamps them.", ["keep", "remove"]
                 ),
                 p.number("VALUE_BANDWIDTH", "Value bandwidth", "In the readings' unit. Blank: by cross-validation."),
-                p.duration("TIME_BANDWIDTH", "Time bandwidth", "Blank: by cross-validation."),
+                p.duration("TIME_BANDWIDTH", "Time bandwidth", "Blank: by cross-validation.", "15 min"),
                 p.choice("CRITERION", "Rule for the number of regions", "Blank: drop.", ["drop", "balance", "gap"]),
                 p.number("BALANCE_WEIGHT", "Weight in the balance (alpha)", "Lower gives fewer regions.", most=1),
                 p.integer("MAX_CLUSTERS", "Most regions to try", "Blank: 20.", least=1, most=1000),
@@ -91,7 +91,7 @@ class Fdca(Tool):
         found = job.compute(
             similar_regions,
             series.readings,
-            read_links(job, series.sites, series.known),
+            read_links(job, series.sites, series.known, job.progress(0.22, 0.25)),
             given,
             representation=job.raw("REPRESENTATION"),
             by_shape=job.flag("SHAPE"),

@@ -31,7 +31,7 @@ def readings() -> list[p.Parameter]:
         *p.advanced(
             p.choice("LAYOUT", "Layout of the readings", "Blank: recognised from the fields.", LAYOUTS),
             field("VALUE_FIELDS", "Value fields", "Of a wide table. Blank: all named for a site or a time.", many=True),
-            p.duration("TIME_STEP", "Time between readings", "For a wide table that gives no times."),
+            p.duration("TIME_STEP", "Time between readings", "For a wide table that gives no times.", "5 min"),
             *p.time_options("READINGS"),
             p.planar(),
         ),

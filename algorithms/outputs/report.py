@@ -11,9 +11,10 @@ from ...core.rounding import round_duration
 from ..base import RESOURCES
 from ..inputs.points import PointLayer
 from ..job import Job
+from ..parameters import label_of
 from .charts.figure import Chart
 from .columns import Column
-from .settings import Setting, label_of
+from .settings import Setting
 from .styles import Legend
 
 _ROWS_IN_THE_TABLE = 200

@@ -46,4 +46,4 @@ def _write(job: Job, writer: Writer, xy: Floats, labels: Ints, fields: dict[str,
     columns = [*(Column(name, values) for name, values in fields.items()), Column("label", cluster_ids(labels))]
     style = partial(style_rows, legend=Legend("label", colour_clusters(summary), summary.size), time="time")
     points, crs = point_geometries(_placed(xy)), QgsCoordinateReferenceSystem(_CRS)
-    writer.create("OUTPUT", points, Qgis.WkbType.Point, crs, columns, style, job.progress(0.1, 1))
+    writer.create("OUTPUT", points, Qgis.WkbType.Point, crs, columns, style, job.progress(0.3, 1))

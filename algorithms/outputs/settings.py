@@ -6,7 +6,7 @@ from typing import Any
 from ..inputs.clock import DAY, Clock
 from ..inputs.points import PointLayer
 from ..job import Job
-from ..parameters import Parameter
+from ..parameters import label_of
 
 _DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP", "TIME_BANDWIDTH"), ("DISTANCE", "SIGMA")
 
@@ -48,8 +48,3 @@ def _setting(job: Job, layer: PointLayer, clock: Clock, name: str, value: Any) -
     elif name in _DISTANCES:
         text += f" {layer.frame.unit}"
     return Setting(name, label_of(job.tool.parameterDefinition(name)), value, text, job.raw(name) is None)
-
-
-def label_of(parameter: Parameter) -> str:
-    """Without its unit."""
-    return parameter.description().partition(" (")[0]

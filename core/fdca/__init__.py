@@ -87,21 +87,18 @@ def similar_regions(
     bandwidths, min_sites = (used.value_bandwidth or 1, used.time_bandwidth or 1), used.min_sites or 1
     rows = represent(readings, links, representation, *bandwidths, part_of(progress, 0.1, 0.5))
     scores, merging = principal_scores(rows), part_of(progress, 0.55, 0.75)
-    tree = (
-        area_tree(rows, links, min_sites, merging)
-        if published
-        else ward_tree(scores, links, min_sites, progress=merging)
-    )
+    if published:
+        tree = area_tree(rows, links, min_sites, merging)
+    else:
+        tree = ward_tree(scores, links, min_sites, progress=merging)
 
     most, counting = used.max_clusters or 1, part_of(progress, 0.75, 0.85)
     if used.criterion == "balance":
         criterion = by_balance(tree, rows, most, used.balance_weight or 0, counting)
+    elif used.criterion == "gap":
+        criterion = by_gap(tree, scores, links, most, counting)
     else:
-        criterion = (
-            by_gap(tree, scores, links, most, counting)
-            if used.criterion == "gap"
-            else by_drop(tree, scores, links, most)
-        )
+        criterion = by_drop(tree, scores, links, most)
     labels = tree.cut(count := max(used.cluster_count or criterion.count, tree.parts))
     if not published and count > tree.parts:
         refiner = Refiner(rows, scores, links, min_sites)

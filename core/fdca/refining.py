@@ -56,9 +56,8 @@ class Refiner:
                     region_means(self._scores, fine), pieces, self._min_sites, sizes=np.bincount(fine), rng=rng
                 )
                 found = self.with_borders_moved(merged.cut(count)[fine])
-                if (error := area_within(self._rows, found)) < least and self._too_small(found) <= self._too_small(
-                    labels
-                ):
+                error = area_within(self._rows, found)
+                if error < least and self._too_small(found) <= self._too_small(labels):
                     labels, least = found, error
         return labels
 

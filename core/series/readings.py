@@ -66,11 +66,9 @@ class Readings:
     def sample(self) -> Ints:
         """Rows spread evenly, by steps that fall in with no cycle in the data."""
         size = len(self.time)
-        return (
-            np.arange(size)
-            if size <= _SAMPLE
-            else np.sort(np.arange(_SAMPLE) * 0.6180339887498949 % 1 * size).astype(int)
-        )
+        if size <= _SAMPLE:
+            return np.arange(size)
+        return np.sort(np.arange(_SAMPLE) * 0.6180339887498949 % 1 * size).astype(int)
 
     @cached_property
     def interval(self) -> float:

@@ -1,6 +1,5 @@
 """Catalogues of events whose true clusters are known."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,6 @@ import numpy as np
 from ..types import NOISE, Floats, InputError, Ints
 
 Generator = np.random.Generator
-# Draws a cluster's events around the origin as (x, y, time), in units of its own spread.
-Shape = Callable[[Generator, int], Floats]
-
 _MARGIN = 0.08
 _PLACING_TRIES = 200
 
@@ -26,6 +22,7 @@ class Catalogue:
 
 
 def _blob(rng: Generator, size: int) -> Floats:
+    """Each shape draws a cluster around the origin as (x, y, time), in units of its own spread."""
     return rng.normal(size=(size, 3))
 
 

@@ -50,10 +50,9 @@ def model_clusters(
     time = (series.times - series.times[0]) / (np.ptp(series.times) or 1)
     steps = np.diff(series.rows.astype(float) - series.rows.mean(), prepend=0)
     steps = (steps / (steps.std() or 1)).astype(np.float32)
-    sample = np.random.default_rng(0).permutation(len(steps))[
-        : max(_MOST_READINGS_FITTED // len(time), 10 * (count or 0), 100)
-    ]
-    sample, fitted = steps[np.sort(sample)], dict[tuple[int, ...], Model]()
+    sampled = max(_MOST_READINGS_FITTED // len(time), 10 * (count or 0), 100)
+    sample = steps[np.sort(np.random.default_rng(0).permutation(len(steps))[:sampled])]
+    fitted: dict[tuple[int, ...], Model] = {}
 
     @cache
     def bic(size: tuple[int, ...]) -> float:
@@ -69,10 +68,16 @@ def model_clusters(
     counts, labels = np.unique([each[0] for each in fitted]), number_by_size(membership.argmax(axis=0))
     scores = np.array([min(bic(each) for each in list(fitted) if each[0] == tried) for tried in counts])
     settings: dict[str, int | None] = dict(zip(("cluster_count", "regimes", "degree"), size, strict=True))
-    notices = (f"Only {labels.max() + 1} of the model's {size[0]} clusters hold a site.",) * int(
-        labels.max() + 1 < size[0]
-    )
+    notices = _notices(int(labels.max()) + 1, size[0], count)
     return ModelClusters(labels, membership.max(axis=0), settings, counts, scores, notices)
+
+
+def _notices(found: int, modelled: int, given: int | None) -> tuple[str, ...]:
+    if found < modelled:
+        return (f"Only {found} of the model's {modelled} groups hold a site.",)
+    if found == 1 and not given:
+        return ("One model fits all sites best. Give CLUSTER_COUNT to split them anyway, or try FDCA.",)
+    return ()
 
 
 def fit(
@@ -103,27 +108,18 @@ def _beside(size: tuple[int, ...], given: tuple[int | None, ...], most: tuple[in
 
 def _start(steps: Floats, time: Floats, clusters: int, regimes: int, degree: int, rng: np.random.Generator) -> Model:
     """Sites go with the most alike of some far-apart sites. Regimes start as periods, or as sizes of step."""
-    traits = np.column_stack(
-        [
-            steps.cumsum(axis=1).mean(axis=1),
-            *(np.log(part.std(axis=1) + 0.01) for part in np.array_split(steps, min(3, len(time)), axis=1)),
-        ]
-    )
+    unrest = [np.log(part.std(axis=1) + 0.01) for part in np.array_split(steps, min(3, len(time)), axis=1)]
+    traits = np.column_stack([steps.cumsum(axis=1).mean(axis=1), *unrest])
     traits /= traits.std(axis=0) + 1e-9
     away = np.square(traits - traits[rng.integers(len(traits))]).sum(axis=1)[None]
     while len(away) < clusters:
         chance = away.min(axis=0) + 1e-12
-        away = np.vstack(
-            [away, np.square(traits - traits[rng.choice(len(traits), p=chance / chance.sum())]).sum(axis=1)]
-        )
+        seed = traits[rng.choice(len(traits), p=chance / chance.sum())]
+        away = np.vstack([away, np.square(traits - seed).sum(axis=1)])
     by = np.broadcast_to(time, steps.shape) if rng.random() < 0.5 else np.abs(steps)
     regime = np.searchsorted(np.quantile(by, np.sort(rng.uniform(0.15, 0.85, regimes - 1))), by)
     membership = (away.argmin(axis=0) == np.arange(clusters)[:, None]) + 1e-3
     chances = (regime == np.arange(regimes)[:, None, None]) + 0.02
-    blank = Model(
-        np.ones(clusters),
-        np.zeros((clusters, regimes, degree + 1)),
-        np.ones((clusters, regimes)),
-        np.zeros((clusters, regimes, 2)),
-    )
+    shape = clusters, regimes
+    blank = Model(np.ones(clusters), np.zeros((*shape, degree + 1)), np.ones(shape), np.zeros((*shape, 2)))
     return maximise(blank, steps, time, membership / membership.sum(axis=0), (chances / chances.sum(axis=0))[None])

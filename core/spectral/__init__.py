@@ -10,7 +10,7 @@ from ..graphs import sums_by
 from ..medoids import k_means, k_medoids, nearest_of
 from ..points import Points, number_by_size, runs, unsort, with_shares
 from ..rounding import round_number
-from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of, silent
+from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, counted, part_of, silent
 from .embedding import embed
 from .hot import Sorting, sort_out
 
@@ -130,8 +130,7 @@ def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float
     xy = xy[np.sort(np.random.default_rng(0).permutation(len(xy))[: max(_MOST_TRIED, 30 * size)])]
     sigmas, errors = [round_number(each) for each in _LADDER * (extent(xy) or 1)], []
     fewest = np.clip(_FEWEST_VISITS, _LEAST_SHARE * len(xy) / size, len(xy) / size / 4)
-    for step, sigma in enumerate(sigmas):
-        progress(step / len(sigmas))
+    for sigma in counted(sigmas, progress):
         embedding = embed(xy, sigma, size + 1)
         labels, error = k_means(embedding.unit_rows(size), embedding.counts, size)
         # A narrow sigma cuts off specks, or more parts than are wanted, and those are clean too.

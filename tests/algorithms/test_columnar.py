@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from threading import Event, current_thread
 
 import numpy as np
 import pytest
@@ -18,7 +19,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from spacetime_clustering.algorithms.inputs import columnar, table
-from spacetime_clustering.tests.support.layers import burst_layer, bursts, run, save
+from spacetime_clustering.algorithms.outputs import columnar as columnar_output
+from spacetime_clustering.tests.support.layers import Feedback, burst_layer, bursts, run, save
 from spacetime_clustering.tests.support.strategies import seeds
 
 pytestmark = pytest.mark.skipif(
@@ -136,3 +138,25 @@ def test_a_layer_too_large_for_the_machine_is_refused_with_the_estimate(monkeypa
     monkeypatch.setattr(table, "_BYTES_IN_A_VALUE", 2**40)
     with pytest.raises(QgsProcessingException, match=r"240 rows would need about 245,760.0 GB"):
         run("stdbscan", burst_layer())
+
+
+def test_cancelling_while_the_file_is_written_leaves_the_earlier_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "_WORTH_COLUMNS", 0)
+    source, feedback, is_over = save(burst_layer(), tmp_path / "in.gpkg"), Feedback(), Event()
+    (folder := tmp_path / "out").mkdir()
+    (folder / "out.gpkg").write_text("earlier")
+    table_like, workers = columnar_output._table_like, []
+
+    def slowly(*arguments):
+        layer = table_like(*arguments)
+        workers.append(current_thread())
+        feedback.cancel()
+        is_over.wait(30)
+        return layer
+
+    monkeypatch.setattr(columnar_output, "_table_like", slowly)
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run("stdbscan", source, feedback, OUTPUT=folder / "out.gpkg")
+    is_over.set()
+    workers[0].join(30)
+    assert [path.read_text() for path in folder.iterdir()] == ["earlier"]

@@ -37,10 +37,8 @@ def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
         if is_scattered:
             base, length = ((begins - start[lanes]) / 3600).tolist(), (ends - begins) / 3600
         else:
-            base, length = (
-                stamps(layer.clock, begins),
-                layer.clock.lengths(ends - begins) * (1000 if layer.clock.dated else 1),
-            )
+            base = stamps(layer.clock, begins)
+            length = layer.clock.lengths(ends - begins) * (1000 if layer.clock.dated else 1)
         return {
             "type": "bar",
             "orientation": "h",
