@@ -53,7 +53,7 @@ def dbscan(
 
     A border point joins its nearest core point, so the order of the rows plays no part.
     """
-    order, points, hood, limits, notices, progress = _prepared(points, given, height, attribute, progress)
+    order, points, hood, limits, notices, progress = _prepared(points, given, height, attribute, progress, 0.8)
     labels, is_core = linked_clusters(hood, limits.min_size or 1, progress)
     is_border = (labels != NOISE) & ~is_core
     labels, is_border = (unsort(values, order) for values in (number_by_start(labels, points), is_border))
@@ -73,7 +73,7 @@ def optics(
 
     O(n log² n) time, O(n min_size) memory. The cut has DBSCAN's clusters, borders included.
     """
-    order, points, hood, limits, notices, progress = _prepared(points, given, height, attribute, progress)
+    order, points, hood, limits, notices, progress = _prepared(points, given, height, attribute, progress, 0.3)
     ordering = order_points(hood, limits.min_size or 1, progress)
     reachability = np.sqrt(ordering.reachability)
     if steepness is None:
@@ -89,13 +89,18 @@ def optics(
 
 
 def _prepared(
-    points: Points, given: Thresholds, height: Floats | None, attribute: Floats | None, progress: Progress
+    points: Points,
+    given: Thresholds,
+    height: Floats | None,
+    attribute: Floats | None,
+    progress: Progress,
+    fitting: float,
 ) -> tuple[Ints, Points, Neighbourhood, Thresholds, tuple[str, ...], Progress]:
-    """The points in content order with their thresholds complete, and the progress that is left."""
+    """The points in content order with their thresholds complete, and the progress that is left after `fitting`."""
     order = points.content_order(height, attribute)
     points = points[order]
     height, attribute = (None if each is None else each[order] for each in (height, attribute))
-    choosing = 0.7 if len(points) and needs_fitting(given, points) else 0
+    choosing = fitting if len(points) and needs_fitting(given, points) else 0
     limits, notices = complete(given, points, height, attribute, part_of(progress, 0, choosing))
     hood = Neighbourhood.of(points, limits, height, attribute)
     return order, points, hood, limits, notices, part_of(progress, choosing, 1)

@@ -38,21 +38,21 @@ def order_points(hood: Neighbourhood, min_size: int, progress: Progress) -> Orde
             f"{size:,} points with a MIN_SIZE of {min_size:,} are more than the {_MOST_NEIGHBOURS_HELD:,} neighbours "
             "that ST-OPTICS holds. Lower MIN_SIZE, or use ST-DBSCAN, which has no such limit."
         )
-    tree = BoxTree(hood, part_of(progress, 0, 0.1))
-    squares, nearby = tree.nearest(np.arange(size), min(min_size, size + 1), part_of(progress, 0.1, 0.35))
+    tree = BoxTree(hood, part_of(progress, 0, 0.07))
+    squares, nearby = tree.nearest(np.arange(size), min(min_size, size + 1), part_of(progress, 0.07, 0.2))
     core = squares.max(axis=1)
     target, slot = np.nonzero(np.isfinite(squares) & (core[nearby] <= core[:, None]) & np.isfinite(core[nearby]))
     source = nearby[target, slot]
     cost = np.maximum(core[source], squares[target, slot])
     both_core = np.isfinite(core[target])
     known = source[both_core], target[both_core], core[target[both_core]]
-    one, other, length = spanning_links(tree, np.arange(size), core, known, progress=part_of(progress, 0.35, 0.8))
+    one, other, length = spanning_links(tree, np.arange(size), core, known, progress=part_of(progress, 0.2, 0.9))
     steps = (
         np.concatenate([source, one, other]),
         np.concatenate([target, other, one]),
         np.hstack([cost, length, length]),
     )
-    order, reachability = _cheapest_first(*steps, np.argsort(np.isinf(core), kind="stable"), part_of(progress, 0.8, 1))
+    order, reachability = _cheapest_first(*steps, np.argsort(np.isinf(core), kind="stable"), part_of(progress, 0.9, 1))
     return Ordering(order, reachability, core, nearby, squares)
 
 

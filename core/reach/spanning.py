@@ -26,7 +26,7 @@ def spanning_links(
         np.minimum.at(bound, part[one], length)
         np.minimum.at(bound, part[other], length)
         rows = np.flatnonzero(at_least < bound[part])
-        step = part_of(progress, 1 - 0.8 ** len(chosen), 1 - 0.8 ** (len(chosen) + 1))
+        step = part_of(progress, 1 - 0.88 ** len(chosen), 1 - 0.88 ** (len(chosen) + 1))
         lengths, ends = tree.nearest_outside(rows, part, floor, bound, step)
         at_least[rows] = bound[part[rows]]
         found = np.flatnonzero(lengths < limit)

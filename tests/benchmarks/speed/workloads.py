@@ -59,7 +59,9 @@ def write_geopackage(path, kind, size, *, piled=False, degrees=False, time="UTC"
         step = np.ptp(np.quantile(xy, [0.01, 0.99], axis=0), axis=0) / 4
         xy = np.round(xy / step) * step
     xy = xy / 111_000 + [10, 0] if degrees else np.add(xy, [4e5, 5e6])
-    shapes = pa.concat_arrays([pa.array(shapely.to_wkb(shapely.points(part))) for part in np.array_split(xy, 20)])
+    shapes = pa.concat_arrays(
+        [pa.array(shapely.to_wkb(shapely.points(part)), pa.binary()) for part in np.array_split(xy, 20)]
+    )
     table = pa.table(columns | {"geom": shapes})
     with ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file:
         layer = file.CreateLayer("rows", osr.SpatialReference(epsg=4326 if degrees else 32633), ogr.wkbPoint)
