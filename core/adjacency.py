@@ -8,6 +8,7 @@ from scipy.spatial import Delaunay
 from .globe import flatten
 from .graphs import Links, as_matrix, components, tidy
 from .neighbours import nearest, tree_of
+from .pairs import pair_keys
 from .points import unsort
 from .spans import place_in_run
 from .types import Floats, InputError, Ints
@@ -32,7 +33,7 @@ def triangulated(coords: Floats) -> Links:
     # A sliver has two angles that are nearly right, and must keep one of those sides.
     across, *beside = (np.sum(side**2, axis=1) for side in (to_one - to_other, to_one, to_other))
     is_spanned &= across > np.maximum(*beside)
-    keys = np.minimum(one, other).astype(np.int64) * len(points) + np.maximum(one, other)
+    keys = pair_keys(np.minimum(one, other), np.maximum(one, other), len(points))
     links = np.hstack([np.divmod(np.setdiff1d(keys, keys[is_spanned]), len(points)), mesh.coplanar[:, [0, 2]].T])
     links = links[:, links.max(axis=0) < len(places)]
     return _of_sites(links, place.ravel())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr, gammaln
 
+from .pairs import pair_keys
 from .spans import span_rows
 from .types import NOISE, Ints
 
@@ -20,7 +21,7 @@ class Overlaps:
     @classmethod
     def of(cls, one: Ints, other: Ints) -> "Overlaps":
         width = int(other.max(initial=0)) - NOISE + 1
-        pairs, count = np.unique((one - NOISE) * np.int64(width) + other - NOISE, return_counts=True)
+        pairs, count = np.unique(pair_keys(one - NOISE, other - NOISE, width), return_counts=True)
         return cls(pairs // width + NOISE, pairs % width + NOISE, count)
 
     def sizes(self) -> tuple[Ints, Ints]:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array, csc_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
+from .pairs import pair_keys
 from .points import starts_run
 from .types import Floats, Ints
 
@@ -19,7 +20,7 @@ def components(size: int, one: Ints, other: Ints) -> Ints:
 
 def tidy(size: int, one: Ints, other: Ints) -> Links:
     """Each link once, with its lower end first, and none from a node to itself."""
-    keys = np.sort((np.minimum(one, other) * np.int64(size) + np.maximum(one, other))[one != other])
+    keys = np.sort(pair_keys(np.minimum(one, other), np.maximum(one, other), size)[one != other])
     return np.array(np.divmod(keys[starts_run(keys)], max(size, 1)))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .cloud import Cloud, cloud_of
 from .density import Density, density_of
+from .pairs import pair_keys
 from .peaks import first_denser, roots
 from .points import Points, runs, with_shares
 from .rdmd import event_clusters
@@ -67,7 +68,7 @@ def hills_of(points: Points, progress: Progress = silent) -> Hills:
     one, other = np.append(basin[one], peaks), basin[np.append(other, density.nearby[peaks, -1])]
     passes = np.append(passes, np.full(len(peaks), -np.inf))
     order = np.argsort(-passes, kind="stable")
-    order = order[np.sort(np.unique((one * len(near) + other)[order], return_index=True)[1])]
+    order = order[np.sort(np.unique(pair_keys(one, other, len(near))[order], return_index=True)[1])]
     # A smaller hill gives chance fewer tries, so each round judges bumps by the hills of the one before.
     peak = np.zeros(len(near), int)
     for step in range(_ROUNDS):

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from .cloud import cloud_of
 from .extent import extent
 from .neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
+from .pairs import pair_keys
 from .peaks import AUTOMATIC, CentreRule, PeakClusters, PeakTree, Settings, check_count, cluster_groups, follow, ranks
 from .points import Points, starts_run
 from .rdmd import event_clusters
@@ -88,8 +89,9 @@ def _similarity(nearby: Ints, distance: Floats, progress: Progress) -> tuple[Int
     shared, rho = np.zeros(nearby.shape, np.int16), np.zeros(size)
     for some in batches(size, width**2, progress):
         own, rows = nearby[some], np.arange(size)[some]
-        theirs, offsets = nearby.take(own, axis=0, mode="clip"), (size + 1) * np.arange(len(own))[:, None]
-        keys, asked = (own + offsets).ravel(), theirs + offsets[:, :, None]
+        theirs = nearby.take(own, axis=0, mode="clip")
+        keys = pair_keys(rows[:, None], own, size + 1).ravel()
+        asked = pair_keys(rows[:, None, None], theirs, size + 1)
         place = np.minimum(np.searchsorted(keys, asked), len(keys) - 1)
         in_both = (keys[place] == asked) & (theirs < size) & (own < size)[:, :, None]
         lengths = np.sum((distance[some].ravel()[place] + distance.take(own, axis=0, mode="clip")) * in_both, axis=2)
@@ -133,7 +135,7 @@ def _voted(labels: Ints, nearby: Ints, scaled: Floats) -> Ints:
             labelled = np.flatnonzero(labels != NOISE)
             labels[rest] = labels[labelled[nearest(tree_of(scaled[labelled]), scaled[rest], 1)[1][:, 0]]]
             break
-        pairs, tally = np.unique(rest[voter] * len(labels) + votes[voter, slot], return_counts=True)
+        pairs, tally = np.unique(pair_keys(rest[voter], votes[voter, slot], len(labels)), return_counts=True)
         row, label = np.divmod(pairs[best_of_each(pairs // len(labels), tally, 1)], len(labels))
         labels[row] = label
     return labels

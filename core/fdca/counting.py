@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..graphs import Links, sums_by
+from ..pairs import pair_keys
 from ..types import Floats, Ints, Progress
 from .paper import area_within, region_means
 from .tree import Tree
@@ -89,7 +90,7 @@ def _gains(tree: Tree, scores: Floats, links: Links, finest: int) -> Floats:
     piece = tree.cut(finest)
     size, means = np.bincount(piece).astype(float), region_means(scores, piece)
     crossing = links[:, piece[links[0]] != piece[links[1]]]
-    pairs, pair = np.unique(piece[crossing[0]] * finest + piece[crossing[1]], return_inverse=True)
+    pairs, pair = np.unique(pair_keys(piece[crossing[0]], piece[crossing[1]], finest), return_inverse=True)
     steps, lengths = sums_by(pair, scores[crossing[0]] - scores[crossing[1]], len(pairs)), np.bincount(pair)
     ends, gains = np.array(np.divmod(pairs, finest)), []
     for one, other in zip(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..density import Density
+from ..pairs import pair_keys
 from ..peaks import roots
 from ..points import starts_run
 from ..types import Floats, Ints, Progress
@@ -39,7 +40,8 @@ class Passes:
         swapped = rank[one] > rank[other]
         upper, lower = np.where(swapped, other, one), np.where(swapped, one, other)
         apart = np.flatnonzero(upper != lower)
-        highest = apart[np.sort(np.unique(upper[apart] * len(basin) + lower[apart], return_index=True)[1])]
+        keys = pair_keys(upper[apart], lower[apart], len(basin))
+        highest = apart[np.sort(np.unique(keys, return_index=True)[1])]
         return Passes(upper[highest], lower[highest], self.saddle[highest])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..globe import flatten
 from ..neighbours import batches, nearest_with_ties, window_ranges
+from ..pairs import pair_keys
 from ..peaks import PeakTree, Settings, link_to_denser, ranks
 from ..points import Points, first_alike
 from ..types import Floats, InputError, Ints, Progress, part_of
@@ -76,9 +77,10 @@ def _nearest_within_window(xy: Floats, time: Floats, settings: Settings, progres
 
 def _refuse_too_many_ties(xy: Floats, start: Ints, stop: Ints) -> None:
     """All events at one place within the window tie as neighbours, so their pairs grow as the square."""
-    place = first_alike(xy) * len(xy)
-    keys = np.sort(place + np.arange(len(xy)))
-    pairs = int((np.searchsorted(keys, place + stop) - np.searchsorted(keys, place + start)).sum())
+    place, width = first_alike(xy), len(xy) + 1
+    keys = np.sort(pair_keys(place, np.arange(len(xy)), width))
+    first, beyond = (np.searchsorted(keys, pair_keys(place, row, width)) for row in (start, stop))
+    pairs = int(np.sum(beyond - first, dtype=np.int64))
     if pairs > MAX_TIED_PAIRS:
         raise InputError(
             f"{pairs:,} pairs of events share a place within the window, and the published method takes up to "

@@ -81,7 +81,7 @@ class BoxTree:
         return lengths, ends
 
     def _edges(self, nodes: int) -> Ints:
-        return np.arange(nodes + 1) * len(self.hood) // nodes
+        return np.arange(nodes + 1, dtype=np.int64) * len(self.hood) // nodes
 
     def _split(self, order: Ints, nodes: int) -> Ints:
         edges, dimensions = self._edges(nodes), len(self.hood.space)

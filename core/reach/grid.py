@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from ..pairs import pair_keys
 from ..points import starts_run, unsort
 from ..types import Floats, Ints
 from .neighbourhood import Neighbourhood
@@ -29,7 +30,7 @@ class Grid:
         self.steps = np.array(sorted(product(*steps), key=lambda step: np.dot(step, step)))
         self._columns = _Columns(cells)
         by_time = np.argsort(hood.bands[0], kind="stable")
-        self._keys = np.sort(self._columns.of_point[by_time] * size + np.arange(size))
+        self._keys = np.sort(pair_keys(self._columns.of_point[by_time], np.arange(size), size))
         self._column, moment = np.divmod(self._keys, size)
         self.order = by_time[moment]
         self.hood = hood[self.order]
@@ -51,20 +52,21 @@ class Grid:
             column = self._columns.beside(column, step)
             exists = np.flatnonzero(column >= 0)
             rows, column = rows[exists], column[exists]
-        base = column * len(self.order)
-        start, end = np.searchsorted(self._keys, base + self._earliest[rows]), base + self._latest[rows]
+        start = np.searchsorted(self._keys, pair_keys(column, self._earliest[rows], len(self.order)))
+        end = pair_keys(column, self._latest[rows], len(self.order))
         some = np.flatnonzero((self._keys.take(start, mode="clip") < end) & (start < len(self._keys)))
         return rows[some], start[some], np.searchsorted(self._keys, end[some])
 
     def neighbours(self, rows: Ints, start: Ints, stop: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Batches of the pairs in these ranges that are neighbours, with their squared distances."""
         sizes = stop - start
-        ends = np.cumsum(sizes)
+        ends = np.cumsum(sizes, dtype=np.int64)
         cuts = np.flatnonzero(starts_run(ends // _PAIRS_IN_A_BATCH)).tolist()
         for batch in map(slice, cuts, [*cuts[1:], len(rows)]):
             one = np.repeat(rows[batch], sizes[batch])
             last = ends[batch][-1]
-            other = np.arange(last - len(one), last) + np.repeat(stop[batch] - ends[batch], sizes[batch])
+            pair = np.arange(last - len(one), last, dtype=np.int64)
+            other = pair + np.repeat(stop[batch] - ends[batch], sizes[batch])
             other = other if self._candidates is None else self._candidates[other]
             squares = self.hood.squares(one, other, first_band=1)
             near = np.flatnonzero(self.hood.reaches_as_far_as(squares))
@@ -88,9 +90,10 @@ class _Columns:
     def __init__(self, cells: tuple[Ints, ...]) -> None:
         spans = [int(axis.max()) + _MOST_STEPS + 1 for axis in cells]
         self._stages: list[tuple[Ints, Ints, int]] = []
-        code, room, packed, strides = np.zeros(len(cells[0]), np.int64), 1, 1, np.zeros(len(cells), np.int64)
+        code: Ints = np.zeros(len(cells[0]), np.int64)
+        room, packed, strides = 1, 1, np.zeros(len(cells), np.int64)
         for axis, span in enumerate(spans):
-            code, strides, packed = code * span + cells[axis], strides * span, packed * span
+            code, strides, packed = pair_keys(code, cells[axis], span), strides * span, packed * span
             strides[axis] = 1
             if axis + 1 == len(spans) or room * packed * spans[axis + 1] >= 2**62:
                 order = np.argsort(code)
@@ -107,7 +110,7 @@ class _Columns:
             found, part = np.divmod(codes[found], packed)
             parts.append(part + strides @ step)
         for (codes, _, packed), part in zip(self._stages, parts[::-1], strict=True):
-            wanted = found * packed + part
+            wanted = pair_keys(found, part, packed)
             found = np.searchsorted(codes, wanted)
             found[codes.take(found, mode="clip") != wanted] = -1
         return found[np.cumsum(is_new) - 1]

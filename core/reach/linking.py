@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..graphs import components
+from ..pairs import pair_keys
 from ..points import starts_run, unsort
 from ..threads import in_slices
 from ..types import NOISE, Bools, Ints, Progress, part_of, silent
@@ -92,10 +93,10 @@ def _merged(
     progress: Progress,
 ) -> Ints:
     def links(some: slice) -> Ints:
-        found = [np.zeros(0, int)]
+        found: list[Ints] = [np.zeros(0, np.int64)]
         for step in steps:
             for one, other, _ in grid.neighbours(*tried(*grid.ranges(cores[some], step))):
-                pairs = part[one] * len(part) + part[other]
+                pairs = pair_keys(part[one], part[other], len(part))
                 found.append(pairs[starts_run(pairs)])
         return np.concatenate(found)
 

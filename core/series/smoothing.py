@@ -84,7 +84,7 @@ class _Ticks:
             count = int(np.ceil(readings.period / step)) if readings.period else None
             step = readings.period / count if readings.period and count else step
             place = np.round((readings.time[rows] - start) / step, 6)
-            used = np.union1d(np.floor(place), np.ceil(place)).astype(int)
+            used = np.union1d(np.floor(place), np.ceil(place)).astype(np.int64)
             used = np.unique(used % count) if count else used
             if len(used) <= most:
                 return cls(start, step, used, count)
@@ -103,7 +103,8 @@ class _Ticks:
 
     def kernel(self, bandwidth: float, blur: float) -> Floats:
         """Narrower than the bandwidth by the `blur` that sharing readings between two ticks has added."""
-        apart = np.abs(self.used[:, None] - self.used)
+        # As floats, since a stray date can be so many ticks away that the square outgrows any integer.
+        apart = np.abs(self.used[:, None] - self.used).astype(float)
         apart = np.minimum(apart, self.in_a_period - apart) if self.in_a_period else apart
         exponent = apart**2 / max(2 * ((bandwidth / self.step) ** 2 - blur), 1e-9)
         return (np.exp(-np.minimum(exponent, 20)) * (exponent < 20)).astype(np.float32)

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from ..globe import flatten
 from ..neighbours import tree_of
+from ..pairs import pair_keys
 from ..types import Floats, InputError, Ints
 
 Operator = Callable[[Floats], Floats]
@@ -80,9 +81,9 @@ def _through_lattice(points: Floats, counts: Floats) -> Affinity:
 def _nodes_from(corner: Floats) -> Ints:
     """The square of nodes from each corner on. Only the nodes in use are numbered, column by column."""
     x, y = map(_closed_up, corner.T)
-    height, across = y.max() + _NODES_ACROSS, np.arange(_NODES_ACROSS, dtype=np.int32)
-    corners, cell = np.unique(x * height + y, return_inverse=True)
-    feet, foot = np.unique(corners[:, None] + height * across, return_inverse=True)
+    height, across = int(y.max()) + _NODES_ACROSS, np.arange(_NODES_ACROSS, dtype=np.int32)
+    corners, cell = np.unique(pair_keys(x, y, height), return_inverse=True)
+    feet, foot = np.unique(corners[:, None] + height * across.astype(np.int64), return_inverse=True)
     return _closed_up(feet).astype(np.int32)[foot.reshape(len(corners), -1)[cell], None] + across
 
 

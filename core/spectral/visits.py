@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..pairs import pair_keys
 from ..points import Points
 from ..types import NOISE, Floats, Ints
 
@@ -26,7 +27,7 @@ class Visits:
             if values is not None:
                 totals[name] = np.bincount(labels + 1, np.nan_to_num(values), size)[1:].astype(float)
         if self.visitor is not None:
-            pairs = np.unique((self.visitor * size + labels + 1)[self.visitor >= 0])
+            pairs = np.unique(pair_keys(self.visitor, labels + 1, size)[self.visitor >= 0])
             totals["visitors"] = np.bincount(pairs % size, minlength=size)[1:]
         if self.arrival is not None:
             totals["busiest_hour"] = self.by_hour(labels).argmax(axis=1)
