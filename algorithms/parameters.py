@@ -22,7 +22,7 @@ from qgis.core import (
 Parameter: TypeAlias = QgsProcessingParameterDefinition
 
 DATE_ORDERS = ("DMY", "MDY", "YMD")
-TIME_UNITS = ("seconds", "milliseconds", "minutes", "hours", "days", "years")
+TIME_UNITS = ("seconds", "milliseconds", "minutes", "hours", "days", "years", "spreadsheet days")
 
 
 def explained(parameter: Parameter, tip: str) -> Parameter:
@@ -92,9 +92,12 @@ def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parame
     if tracks:
         layer_tip = "A point for each fix, in any CRS and any order. A GPX file gives its track points."
         groups = "Track fields", "What tells the tracks apart, such as a person or a vehicle. Blank: one track."
+    time_field = field("DATETIME_FIELD", "Time field", time_tip)
+    # QGIS must take it for optional in any case, since DATE_FIELDS can stand for it.
+    time_field.setMetadata({"needs_times": not timeless})
     return [
         layer("INPUT", "Input layer", layer_tip, kind="VectorAnyGeometry"),
-        field("DATETIME_FIELD", "Time field", time_tip, optional=timeless),
+        time_field,
         field("GROUP_FIELDS", *groups, many=True),
         *advanced(*time_options("INPUT"), planar()),
     ]
@@ -103,18 +106,27 @@ def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parame
 def time_options(of: str) -> list[Parameter]:
     return [
         field("TIME_OF_DAY_FIELD", "Time of day field", "For a time that is kept apart from its date.", of=of),
+        field(
+            "DATE_FIELDS",
+            "Fields of a date in parts",
+            "In place of the time field: year, month, day, hour, minute and second, or the first few of them.",
+            many=True,
+            of=of,
+        ),
         choice("DATE_ORDER", "Order of day, month and year", "For text such as 03/04/2021.", DATE_ORDERS),
+        text("TIME_FORMAT", "Time format (such as %d.%m.%Y %H:%M)", "As for strptime. Blank: recognised."),
         choice(
             "TIME_UNIT",
             "Unit of numeric times",
             "Seconds and milliseconds count from 1970. Blank: recognised by their size, or else plain numbers.",
             TIME_UNITS,
         ),
+        text(
+            "TIME_ZONE",
+            "Local time zone (such as Asia/Shanghai)",
+            "Times with no zone are wall-clock times there, and hours of the day are told in it. Blank: as written.",
+        ),
     ]
-
-
-def time_zone() -> Parameter:
-    return text("TIME_ZONE", "Local time zone (such as Asia/Shanghai)", "For hours of the day. Blank: as written.")
 
 
 def planar() -> Parameter:

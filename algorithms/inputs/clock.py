@@ -8,6 +8,7 @@ import numpy as np
 from ...core.rounding import SECONDS_IN
 from ...core.types import Floats, InputError
 from ..job import Job
+from .zones import Zone
 
 DAY = SECONDS_IN["d"]
 _SPELLINGS = {
@@ -33,6 +34,8 @@ class Clock:
     unit: float | None = 1.0
     dates_only: bool = False
     known: bool = True
+    # TIME_ZONE, for dated times.
+    zone: Zone | None = None
 
     def duration(self, job: Job, parameter: str) -> float | None:
         """The value of a parameter such as WINDOW."""
@@ -62,8 +65,25 @@ class Clock:
         return f"{length / SECONDS_IN[word]:.12g} {word}"
 
     def stamps(self, time: Floats) -> np.ndarray:
-        """Times as users see them: dates, or numbers in the field's own unit."""
+        """Times for a layer: dates in UTC, or numbers in the field's own unit."""
         return np.round(time * 1000).astype("datetime64[ms]") if self.dated else self.lengths(time)
+
+    def offsets(self, time: Floats) -> Floats:
+        """The seconds by which TIME_ZONE is ahead of UTC at each time."""
+        return self.zone.offsets_at(time) if self.zone else np.zeros(np.shape(time))
+
+    def local_stamps(self, time: Floats) -> np.ndarray:
+        """Times for people to read: as `stamps`, but in TIME_ZONE."""
+        return self.stamps(time + self.offsets(time))
+
+    def spell_period(self, time: Floats) -> str:
+        """The first and the last time, to end a sentence with."""
+        time = time[~np.isnan(time)]
+        if not (len(time) and self.known):
+            return ""
+        ends = self.local_stamps(np.array([time.min(), time.max()]))
+        first, last = (str(end).replace("T", " ")[:19] for end in ends)
+        return f", from {first} to {last}" + (f" in {self.zone.name}" if self.zone else "")
 
     def lengths(self, duration: Floats) -> Floats:
         """Durations as they are written: seconds, or numbers in the field's own unit."""

@@ -48,6 +48,7 @@ def read_date_text(texts: list[str], order: str | None, name: str, progress: Pro
 def split_clocks(texts: list[str], days: dict[str, int], progress: Progress) -> tuple[Ints, Floats, Floats]:
     """Take the time of day and the zone out of each text. What remains is entered in `days`, and numbered."""
     day_of, (clock, offset) = np.zeros(len(texts), int), np.zeros((2, len(texts)))
+    offset[:] = np.nan
     for start in range(0, len(texts), _ROWS_IN_A_BATCH):
         progress(start / len(texts))
         batch = [text.strip()[:_LONGEST] for text in texts[start : start + _ROWS_IN_A_BATCH]]
@@ -89,7 +90,7 @@ def _read_clocks(found: re.Match[str], letters: Ints) -> tuple[Floats, Floats]:
     # Catalogues round up to hour 24, minute 60 and second 60.
     clock[(hour > 24) | (minute > 60) | (second > 61)] = np.nan
     offset = (3600 * digits("zone_h") + 60 * digits("zone_m")) * (-1 if parts["sign"] == "-" else 1)
-    return clock, offset if parts["sign"] else offset + 3600 * _ZONES.get((parts["zone"] or "").upper(), 0)
+    return clock, offset if parts["sign"] else offset + 3600 * _ZONES.get((parts["zone"] or "").upper(), np.nan)
 
 
 def _read_days(texts: list[str], order: str | None, name: str, rows: Ints) -> Floats:

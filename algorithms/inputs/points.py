@@ -10,18 +10,17 @@ from qgis.core import Qgis, QgsProcessingFeatureSource, QgsUnitTypes, QgsWkbType
 from ...core.points import Points
 from ...core.types import Bools, Floats, InputError, Ints
 from ..job import Job
-from .clock import NO_CLOCK, Clock
+from .clock import Clock
 from .groups import group_codes
 from .numbers import read_numbers
 from .space import Frame, frame_for
 from .table import Table, open_source, read_table
-from .times import Times, read_times
+from .times import Times, read_times, time_fields
 from .values import Values, as_text
 
-_TIMING = ("DATETIME_FIELD", "TIME_OF_DAY_FIELD")
 _PLACE_CURE = "Check the layer's CRS, that x and y are not swapped, and that any decimal commas in them were read."
 _TIME_CURE = (
-    "Choose a field of dates, numbers, or text such as 2021-03-04 05:06:07, and check DATE_ORDER and TIME_UNIT."
+    "Choose a field of dates, numbers, or text such as 2021-03-04 05:06:07. For other text, give its TIME_FORMAT."
 )
 
 
@@ -57,20 +56,23 @@ def read_points(
     needed: str | None = None,
     others: Sequence[str] = (),
     as_sites: bool = False,
+    as_tracks: bool = False,
 ) -> PointLayer:
     """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name.
 
     A row is of no use without a number for the one that is `needed`, if that is given. The fields that
-    `others` name are kept as they are. Sites have their whole geometry read, and no times.
+    `others` name are kept as they are. Sites have their whole geometry read, and no times. In tracks, the order
+    of the rows tells apart the two runs of an hour that the clocks repeat.
     """
     source = _point_source(job)
     is_points = QgsWkbTypes.geometryType(source.wkbType()) == Qgis.GeometryType.Point
-    named = {key: name for key in (*(() if as_sites else _TIMING), *numbers, *others) if (name := job.text(key))}
+    named = {key: name for key in (*numbers, *others) if (name := job.text(key))}
+    time_names = [] if as_sites else time_fields(job)
     group_names = list(dict.fromkeys(job.texts("GROUP_FIELDS")))
     table = read_table(
         job,
         "INPUT",
-        [*named.values(), *group_names],
+        [*time_names, *named.values(), *group_names],
         job.progress(0, 0.05 if as_sites else 0.15),
         shapes=as_sites and not is_points,
     )
@@ -87,14 +89,15 @@ def read_points(
     placed = np.isfinite(coords).all(axis=1) & (heights is None or np.isfinite(heights))
     rows.keep(placed, "no geometry", "place", lambda row: _spell_place(table, row, heights is not None), _PLACE_CURE)
 
-    timing = [columns[key] for key in _TIMING if key in columns]
-    if "DATETIME_FIELD" in columns:
-        times = read_times(job, timing[0], columns.get("TIME_OF_DAY_FIELD"), job.progress(0.15, 0.2))
-        rows.keep(~np.isnan(times.instants), "no time", "time", partial(_spell, timing), _TIME_CURE)
-    elif timing:
-        raise InputError("TIME_OF_DAY_FIELD needs the date too. Give that as DATETIME_FIELD.")
+    group = group_codes(job, groups, len(table))
+    timing = [table.columns[name] for name in time_names]
+    if timing:
+        tracks = _track_codes(group, columns.get("VISITOR_FIELD")) if as_tracks else None
+        times = read_times(job, timing, job.progress(0.15, 0.2), tracks=tracks)
+        rows.keep(~times.unreadable, "no time", "time", partial(_spell, timing), _TIME_CURE)
+        rows.mark(np.isnan(times.instants), "no time")
     else:
-        times = Times(np.zeros(len(table)), NO_CLOCK)
+        times = Times.none(len(table))
 
     values = {key: read_numbers(columns[key]) for key in numbers if key in columns}
     if needed and needed in values:
@@ -105,10 +108,8 @@ def read_points(
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], times.instants[usable], group_codes(job, groups, len(table))[usable])
-    job.log(
-        f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{spell_period(points.time, times.clock)}."
-    )
+    points = Points(coords[usable], times.instants[usable], group[usable])
+    job.log(f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{times.clock.spell_period(points.time)}.")
     time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
     # Only the group values are needed from here on.
     table.columns.clear()
@@ -124,10 +125,14 @@ class _Sieve:
         self.left = np.ones(len(table), bool)
         self.faults: dict[str, Bools] = {}
 
+    def mark(self, bad: Bools, role: str) -> None:
+        self.faults[role] = self.faults.get(role, False) | (self.left & bad)
+        self.left &= ~bad
+
     def keep(self, good: Bools, role: str, what: str, spell: Callable[[int], str], cure: str) -> None:
         """Warn of the other rows, or stop if they are all that is left."""
-        self.faults[role] = bad = self.left & ~good
-        self.left &= good
+        bad = self.left & ~good
+        self.mark(bad, role)
         if not bad.any():
             return
         row = int(bad.argmax())
@@ -167,11 +172,8 @@ def _spell_place(table: Table, row: int, with_z: bool) -> str:
     return "none" if np.isnan(place[:2]).any() else f"({', '.join(f'{value:g}' for value in place)})"
 
 
-def spell_period(time: Floats, clock: Clock) -> str:
-    if not (len(time) and clock.known):
-        return ""
-    first, last = (str(end).replace("T", " ")[:19] for end in clock.stamps(np.array([time.min(), time.max()])))
-    return f", from {first} to {last}"
+def _track_codes(group: Ints, visitors: Values | None) -> Ints:
+    return group if visitors is None else group.astype(np.int64) * len(group) + visitors.keys()[1]
 
 
 def _spell(columns: list[Values], row: int) -> str:

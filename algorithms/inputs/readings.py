@@ -9,16 +9,15 @@ from qgis.core import QgsField
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.series.readings import Readings
-from ...core.types import Floats, InputError, Ints, silent
+from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from ..networks.parameters import LONG, SITE_COLUMNS, TIME_FIELDS
 from .clock import Clock
 from .numbers import read_numbers
-from .points import spell_period
 from .sheet import Sheet
 from .sites import Sites, read_sites
 from .table import Table, open_source
-from .times import Times, read_times
+from .times import Times, read_time_column, read_times, time_fields
 from .values import Values
 
 _PLAIN = Clock(dated=False, unit=None)
@@ -52,21 +51,23 @@ def read_series(job: Job) -> SiteSeries:
         site, times, values = _site_columns(job, sheet, sites)
     else:
         site, times, values = _rows_of_sites(job, sheet, sites, is_own, is_long=layout == LONG)
-    time = times.local(job) if job.text("PERIOD") else times.instants
+    time = times.local() if job.text("PERIOD") else times.instants
     has_value = np.isfinite(values) if layout == LONG else np.isfinite(values).any(axis=0)
-    if untimed := np.count_nonzero(np.isnan(time) & has_value):
+    if untimed := np.count_nonzero(times.unreadable & has_value):
         job.warn(f"{untimed:,} rows of the readings have no usable time, and are left out.")
     known, readings = _gathered(len(sites), site, time, values)
     if not len(known):
         raise InputError("No site has a reading with a time and a number. Check LAYOUT, and the time and value fields.")
-    job.log(f"Read {len(readings.time):,} readings at {len(known):,} sites{spell_period(readings.time, times.clock)}.")
+    period = times.clock.spell_period(times.instants[has_value])
+    job.log(f"Read {len(readings.time):,} readings at {len(known):,} sites{period}.")
     if len(known) < len(sites):
         example = sites.ids[np.setdiff1d(np.arange(len(sites)), known)[0]]
         such_as = f", such as '{example}'," if example else ""
         job.warn(
             f"{len(sites) - len(known):,} of {len(sites):,} sites{such_as} have nothing, and are marked 'no readings'."
         )
-    return SiteSeries(sites, known, readings, times.clock)
+    # Folded times are those of the wall clock already.
+    return SiteSeries(sites, known, readings, replace(times.clock, zone=None) if job.text("PERIOD") else times.clock)
 
 
 def _gathered(count: int, site: Ints, time: Floats, values: Floats) -> tuple[Ints, Readings]:
@@ -85,13 +86,13 @@ def _gathered(count: int, site: Ints, time: Floats, values: Floats) -> tuple[Int
 
 
 def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_long: bool) -> tuple[Ints, Times, Floats]:
-    if is_long and not (job.text("VALUE_FIELD") and job.text("DATETIME_FIELD")):
+    if is_long and not (job.text("VALUE_FIELD") and time_fields(job)):
         raise InputError("A long table, with a row for each reading, needs its VALUE_FIELD and its DATETIME_FIELD.")
     id_name = job.text("READING_ID_FIELD") or job.text("ID_FIELD")
     if not (is_own or id_name):
         raise InputError("Give ID_FIELD, so that the readings can be joined to the sites.")
     names = [job.text("VALUE_FIELD") or ""] if is_long else job.texts("VALUE_FIELDS") or _timed_fields(sheet, id_name)
-    table = sheet.read([*names, *_timing(job), *([] if is_own else [id_name or ""])], job.progress(0.1, 0.2))
+    table = sheet.read([*names, *time_fields(job), *([] if is_own else [id_name or ""])], job.progress(0.1, 0.2))
     if is_own:
         own = sites.layer.table.ids[sites.layer.usable]
         of_feature = dict(zip(own.tolist(), sites.of_point.tolist(), strict=True))
@@ -104,14 +105,14 @@ def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_lon
 
 
 def _site_columns(job: Job, sheet: Sheet, sites: Sites) -> tuple[Ints, Times, Floats]:
-    others = {"fid", *map(sheet.field_of, _timing(job))}
+    others = {"fid", *map(sheet.field_of, time_fields(job))}
     names = job.texts("VALUE_FIELDS") or [name for name in sheet.names if sheet.field_of(name) not in others]
-    table = sheet.read([*names, *_timing(job)], job.progress(0.1, 0.2))
+    table = sheet.read([*names, *time_fields(job)], job.progress(0.1, 0.2))
     site = _sites_named(sites, names)
     ids = [sites.ids[at] if at >= 0 else name for name, at in zip(names, site, strict=True)]
     # For its warning of those that match nothing.
     sites.join(job, ids, "the readings' header")
-    times = _row_times(job, table) if _timing(job) else _stepped(job, len(table))
+    times = _row_times(job, table) if time_fields(job) else _stepped(job, len(table))
     return site[site >= 0], times, _numbers(job, table, [name for name, at in zip(names, site, strict=True) if at >= 0])
 
 
@@ -143,7 +144,7 @@ def _field_times(job: Job, names: list[str]) -> Times:
     if not all(written) or len(set(written)) < len(names):
         return stepped
     field = QgsField("the names of the value fields", QMetaType.Type.QString)
-    times = read_times(job, Values(field, [text.replace("_", "-") for text in written]), None, silent)
+    times = read_time_column(job, Values(field, [text.replace("_", "-") for text in written]))
     if np.isnan(times.instants).any():
         return stepped
     if job.text("TIME_STEP"):
@@ -151,13 +152,8 @@ def _field_times(job: Job, names: list[str]) -> Times:
     return times
 
 
-def _timing(job: Job) -> list[str]:
-    return [name for key in ("DATETIME_FIELD", "TIME_OF_DAY_FIELD") if (name := job.text(key))]
-
-
 def _row_times(job: Job, table: Table) -> Times:
-    date, *clock = (table.columns[name] for name in _timing(job))
-    return read_times(job, date, clock[0] if clock else None, job.progress(0.2, 0.22))
+    return read_times(job, [table.columns[name] for name in time_fields(job)], job.progress(0.2, 0.22))
 
 
 def _stepped(job: Job, count: int) -> Times:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...core.stays.scoring import diary_labels
-from ...core.types import NOISE, InputError, Ints, silent
+from ...core.types import NOISE, InputError, Ints
 from ..job import Job
 from .numbers import as_number
 from .points import PointLayer
 from .table import read_table
-from .times import read_times
+from .times import read_time_column
 from .values import Values, as_text
 
 _TRAVEL = {"", "false", "no", "n", "f", "na", "nan", "null", "none", "noise", "travel", "trip", "move", "moving"}
@@ -38,7 +38,7 @@ def true_labels(job: Job, layer: PointLayer) -> Ints:
         raise InputError("A DIARY needs its START_FIELD and its END_FIELD.")
     tracks = [group.field.name() for group in layer.groups]
     diary = read_table(job, "DIARY", [*ends, *tracks])
-    start, end = (read_times(job, diary.columns[name], None, silent) for name in ends)
+    start, end = (read_time_column(job, diary.columns[name], beside=layer.clock) for name in ends)
     if len(diary) and start.clock.dated != layer.clock.dated:
         raise InputError("Of the fixes and the diary, one has dates and the other plain numbers. Convert one of them.")
     firsts = np.unique(layer.points.group, return_index=True)[1]

@@ -1,31 +1,39 @@
 """Times from a field of any type, never through the machine's time zone."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timezone
 
 import numpy as np
-from qgis.PyQt.QtCore import QDateTime, QMetaType, Qt, QTimeZone
+from qgis.PyQt.QtCore import QMetaType
 
-from ...core.types import Floats, InputError, Progress, silent
+from ...core.types import Bools, Floats, InputError, Ints, Progress, silent
 from ..job import Job
-from .clock import DAY, UNITS, Clock
+from .clock import DAY, NO_CLOCK, UNITS, Clock
 from .date_text import read_date_text, split_clocks
 from .numbers import as_number, read_numbers
 from .values import Values
+from .zones import Zone, repeats_an_hour
 
+CLOCKS_GO_BACK = (
+    "A track's times step back by an hour at night, as when summer time ends. Give the local zone as TIME_ZONE, such "
+    "as Europe/Berlin, so that the repeated hour is put in order."
+)
 # Epoch times of these sizes fall between 1973 and 2286.
 _EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 _EPOCH_LOW, _EPOCH_HIGH = 1e8, 1e10
 _YEAR_1, _YEAR_10000 = -62_135_596_800, 253_402_300_800
 _MOST_SLIPS = 0.05
+_SPREADSHEET_1970 = 25_569
 
 
 @dataclass(frozen=True)
 class _Written:
-    """A time as written: the day's start and the time into it, in seconds, and its zone's offset."""
+    """A time as written: the day's start and the time into it, in seconds, and any zone's offset."""
 
     day: Floats
     clock: Floats
-    offset: Floats | float = 0.0
+    offset: Floats | float = np.nan
 
 
 @dataclass(frozen=True)
@@ -35,45 +43,100 @@ class Times:
     instants: Floats
     clock: Clock
     offset: Floats | float = 0.0
+    # Rows whose date stands for "unknown". They have had their warning.
+    placeholders: Bools | bool = False
+    # Whether a track seems to repeat an hour, with no TIME_ZONE to settle it.
+    clocks_go_back: bool = False
 
-    def local(self, job: Job) -> Floats:
+    @classmethod
+    def none(cls, size: int) -> "Times":
+        """For a run in which time plays no part."""
+        return cls(np.zeros(size), NO_CLOCK)
+
+    @property
+    def unreadable(self) -> Bools:
+        return np.isnan(self.instants) & np.logical_not(self.placeholders)
+
+    def local(self) -> Floats:
         """What a clock on the wall showed: in TIME_ZONE, or else as the times were written."""
-        name = job.text("TIME_ZONE")
-        if name is None or not self.clock.dated:
-            return self.instants + self.offset
-        zones = {bytes(zone).decode().lower(): zone for zone in QTimeZone.availableTimeZoneIds()}
-        if name.strip().lower() not in zones:
-            raise InputError(
-                f"TIME_ZONE is '{name}'. Give a name such as Europe/Berlin, or an offset such as UTC+08:00."
-            )
-        zone = QTimeZone(zones[name.strip().lower()])
-        hours, hour = np.unique(np.nan_to_num(self.instants) // 3600, return_inverse=True)
-        moments = (QDateTime.fromSecsSinceEpoch(int(3600 * each), Qt.TimeSpec.UTC) for each in hours)
-        return self.instants + np.array([zone.offsetFromUtc(moment) for moment in moments])[hour]
+        return self.instants + (self.clock.offsets(self.instants) if self.clock.zone else self.offset)
 
 
-def read_times(job: Job, column: Values, time_of_day: Values | None, progress: Progress) -> Times:
-    name, kind = column.field.name(), column.field.type()
-    if kind == QMetaType.Type.QTime:
+def time_fields(job: Job) -> list[str]:
+    """The names of the fields that hold the times. There are none if time is to play no part."""
+    whole, parts, time_of_day = job.text("DATETIME_FIELD"), job.texts("DATE_FIELDS"), job.text("TIME_OF_DAY_FIELD")
+    if whole and parts:
+        raise InputError("Give the times in one way: as DATETIME_FIELD, or in parts as DATE_FIELDS.")
+    if whole or parts:
+        return [name for name in (whole, *parts, time_of_day) if name]
+    if time_of_day:
+        raise InputError("TIME_OF_DAY_FIELD needs the date too. Give that as DATETIME_FIELD.")
+    if job.tool.parameterDefinition("DATETIME_FIELD").metadata().get("needs_times"):
+        raise InputError("This tool needs times. Give DATETIME_FIELD or, for a date in several fields, DATE_FIELDS.")
+    return []
+
+
+def read_times(job: Job, columns: list[Values], progress: Progress, *, tracks: Ints | None = None) -> Times:
+    """From the columns that `time_fields` names. If the rows are fixes, `tracks` numbers the track of each."""
+    time_of_day = columns[-1] if job.text("TIME_OF_DAY_FIELD") else None
+    dates = columns[:-1] if time_of_day else columns
+    found = _read(job, dates, progress)
+    if isinstance(found, Times):
+        if time_of_day:
+            name = dates[0].field.name()
+            raise InputError(f"The field '{name}' holds plain numbers, not dates. Leave TIME_OF_DAY_FIELD blank.")
+        return found
+    if time_of_day:
+        clock, offset = _time_of_day(time_of_day)
+        found = _Written(found.day, clock, np.where(np.isnan(offset), found.offset, offset))
+    return _in_zone(job, found, tracks)
+
+
+def read_time_column(job: Job, column: Values, *, beside: Clock | None = None) -> Times:
+    """From a column that holds whole times, but is not the tool's time field. It takes the zone of times `beside`."""
+    found = _read(job, [column], silent)
+    return found if isinstance(found, Times) else _in_zone(job, found, None, beside.zone if beside else None)
+
+
+def _read(job: Job, columns: list[Values], progress: Progress) -> _Written | Times:
+    column = columns[0]
+    name = column.field.name()
+    if column.field.type() == QMetaType.Type.QTime:
         raise InputError(
             f"The field '{name}' has no dates. Give the date as DATETIME_FIELD, and it as TIME_OF_DAY_FIELD."
         )
+    pattern = job.text("TIME_FORMAT") or " ".join(["%Y", "%m", "%d", "%H", "%M", "%S"][: len(columns)])
+    if len(columns) > 1 or (job.text("TIME_FORMAT") and not column.field.isDateOrTime()):
+        return _by_pattern([" ".join(row) for row in zip(*(each.texts() for each in columns), strict=True)], pattern)
     if _holds_numbers(column):
-        found = _from_numbers(job, name, read_numbers(column))
-        if not isinstance(found, _Written):
-            if time_of_day:
-                raise InputError(f"The field '{name}' holds plain numbers, not dates. Leave TIME_OF_DAY_FIELD blank.")
-            return found
-        written = found
-    else:
-        written = _Written(*read_date_text(column.texts(), job.text("DATE_ORDER"), name, progress))
-    if time_of_day:
-        clock, offset = _time_of_day(time_of_day)
-        written = _Written(written.day, clock, np.where(offset != 0, offset, written.offset))
+        return _from_numbers(job, name, read_numbers(column))
+    return _Written(*read_date_text(column.texts(), job.text("DATE_ORDER"), name, progress))
+
+
+def _by_pattern(texts: list[str], pattern: str) -> _Written:
+    wall, offset = np.full((2, len(texts)), np.nan)
+    for row, text in enumerate(texts):
+        with suppress(ValueError):
+            moment = datetime.strptime(text.strip(), pattern)
+            wall[row] = moment.replace(tzinfo=timezone.utc).timestamp()
+            offset[row] = wall[row] - moment.timestamp() if moment.tzinfo else np.nan
+    return _Written(wall - wall % DAY, wall % DAY, offset)
+
+
+def _in_zone(job: Job, written: _Written, tracks: Ints | None, zone: Zone | None = None) -> Times:
     # To the millisecond, as in a date-time field, so that every spelling of a time gives the same number.
-    time = np.round((written.day + written.clock - written.offset) * 1000) / 1000
-    time[(time < _YEAR_1) | (time >= _YEAR_10000)] = np.nan
-    return Times(time, Clock(dates_only=len(time) > 0 and not written.clock[~np.isnan(time)].any()), written.offset)
+    wall = np.round((written.day + written.clock) * 1000) / 1000
+    wall[(wall < _YEAR_1) | (wall >= _YEAR_10000)] = np.nan
+    dates_only = len(wall) > 0 and not written.clock[~np.isnan(wall)].any()
+    local_zone = Zone.named(typed) if (typed := job.text("TIME_ZONE")) else None
+    # Dates stay whole days apart, even where a day has 25 hours.
+    zone = zone or (None if dates_only else local_zone)
+    unzoned = np.where(np.isnan(written.offset), wall, np.nan)
+    offset = np.where(np.isnan(written.offset), zone.offsets_on_wall(unzoned, tracks) if zone else 0, written.offset)
+    goes_back = zone is None and tracks is not None and repeats_an_hour(unzoned, tracks)
+    if goes_back:
+        job.warn(CLOCKS_GO_BACK)
+    return Times(wall - offset, Clock(dates_only=dates_only, zone=zone), offset, clocks_go_back=goes_back)
 
 
 def _holds_numbers(column: Values) -> bool:
@@ -95,11 +158,13 @@ def _from_numbers(job: Job, name: str, numbers: Floats) -> _Written | Times:
     if unit is None:
         job.log(f"The times in '{name}' are plain numbers. Set TIME_UNIT if they have a unit.")
         return Times(numbers, Clock(dated=False, unit=None))
+    if unit == "spreadsheet days":
+        return _Written((numbers // 1 - _SPREADSHEET_1970) * DAY, numbers % 1 * DAY)
     if unit not in _EPOCH_UNITS:
         return Times(numbers * UNITS[unit], Clock(dated=False, unit=UNITS[unit]))
     job.log(f"The numbers in '{name}' are read as {unit} since 1970.")
     days, clock = np.divmod(numbers * _EPOCH_UNITS[unit], DAY)
-    return _Written(days * DAY, clock)
+    return _Written(days * DAY, clock, 0.0)
 
 
 def _packed_dates(numbers: Floats) -> _Written | None:
@@ -137,7 +202,7 @@ def _is_epoch(unit: str, size: Floats) -> bool:
 def _time_of_day(column: Values) -> tuple[Floats, Floats]:
     """Seconds into the day, and the zone's offset."""
     if _holds_numbers(column):
-        return _packed_clocks(read_numbers(column)), np.zeros(len(column))
+        return _packed_clocks(read_numbers(column)), np.full(len(column), np.nan)
     days: dict[str, int] = {}
     texts = column.texts()
     day_of, clock, offset = split_clocks(texts, days, silent)

@@ -12,13 +12,14 @@ from ...core.types import InputError
 from ..job import Job
 from .points import PointLayer, read_points
 from .table import open_source
+from .times import CLOCKS_GO_BACK, Times, time_fields
 
 # A spreadsheet's numbers for the days from 1970 to 2100, and for an hour.
 _FIRST_SERIAL, _LAST_SERIAL, _SERIAL_HOUR = 25_569, 73_051, 1 / 24
 
 
 def check_has_fixes(job: Job) -> None:
-    if not job.text("DATETIME_FIELD"):
+    if not time_fields(job):
         raise InputError("Finding the stays in tracks needs their times. Give DATETIME_FIELD.")
     if QgsWkbTypes.geometryType(open_source(job, "INPUT").wkbType()) == Qgis.GeometryType.Line:
         raise InputError(
@@ -30,10 +31,20 @@ def check_has_fixes(job: Job) -> None:
 
 def read_tracks(job: Job, *, others: Sequence[str] = ()) -> PointLayer:
     check_has_fixes(job)
-    layer = read_points(job, others=others)
+    layer = read_points(job, others=others, as_tracks=True)
     if not layer.groups:
-        check_is_one_track(layer.points)
+        check_is_unmixed(layer.points, layer.times, "GROUP_FIELDS")
     return layer
+
+
+def check_is_unmixed(fixes: Points, times: Times, parameter: str) -> None:
+    """An hour that the clocks repeat looks like a second track."""
+    try:
+        check_is_one_track(fixes, parameter)
+    except InputError as mixed:
+        if times.clocks_go_back:
+            raise InputError(CLOCKS_GO_BACK) from mixed
+        raise
 
 
 def stay_settings(job: Job, layer: PointLayer) -> Settings:
@@ -52,5 +63,5 @@ def _check_are_not_serial_dates(fixes: Points) -> None:
     if np.any(steps > 0) and np.median(steps[steps > 0]) < _SERIAL_HOUR:
         raise InputError(
             f"The times, such as {fixes.time[0]:.5f}, look like a spreadsheet's dates, which count days. "
-            "Set TIME_UNIT to days, or to the unit that they have."
+            "Set TIME_UNIT to 'spreadsheet days', or to the unit that they have."
         )

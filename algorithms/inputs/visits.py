@@ -8,14 +8,13 @@ import numpy as np
 from ...core.points import Points
 from ...core.spectral.visits import Visits
 from ...core.stays import Settings, stay_points
-from ...core.stays.mixing import check_is_one_track
 from ...core.summary import summarise
 from ...core.types import NOISE, Ints
 from ..job import Job, is_null
 from .groups import group_keys
 from .points import PointLayer, read_points
 from .table import open_source
-from .tracks import check_has_fixes, stay_settings
+from .tracks import check_has_fixes, check_is_unmixed, stay_settings
 
 # As the stay finders write them.
 _USUAL_FIELDS = {"DATETIME_FIELD": "START_TIME", "DURATION_FIELD": "DURATION"}
@@ -37,13 +36,13 @@ def read_visits(job: Job) -> VisitLayer:
         check_has_fixes(job)
     else:
         job = _with_usual_fields(job)
-    layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"])
+    layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"], as_tracks=are_tracks)
     points, weight, visitor, arrival = layer.points, layer.numbers.get("WEIGHT_FIELD"), None, None
     if column := layer.others.get("VISITOR_FIELD"):
         keys, which = group_keys(job, column)
         visitor = np.where(np.array(keys, object)[which] != "", which, -1)[layer.usable]
     if layer.clock.dated and not layer.clock.dates_only:
-        arrival = layer.times.local(job)[layer.usable]
+        arrival = layer.times.local()[layer.usable]
     if not are_tracks:
         visits = Visits(points, weight, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
         return VisitLayer(layer, visits, np.arange(len(points)), vars(Settings()))
@@ -51,7 +50,7 @@ def read_visits(job: Job) -> VisitLayer:
     track = points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
     fixes = Points.of(points.coords, points.time, track)
     if visitor is None and not layer.groups:
-        check_is_one_track(fixes, "VISITOR_FIELD")
+        check_is_unmixed(fixes, layer.times, "VISITOR_FIELD")
     stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.25))
     job.log(f"The tracks have {len(stays.middle):,} stays.")
     each = summarise(fixes, stays.labels)
@@ -74,6 +73,8 @@ def _with_usual_fields(job: Job) -> Job:
         key: name for key, name in _USUAL_FIELDS.items() if job.raw(key) is None and name in source.fields().names()
     }
     usual = {key: name for key, name in usual.items() if first and not is_null(first[name])}
+    if job.texts("DATE_FIELDS"):
+        usual.pop("DATETIME_FIELD", None)
     for key, name in usual.items():
         job.log(f"{key} is taken to be {name}.")
     return replace(job, parameters=job.parameters | usual)

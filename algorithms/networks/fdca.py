@@ -59,7 +59,6 @@ class Fdca(Tool):
                 p.choice(
                     "REPRESENTATION", "Compare sites by", "For comparisons.", REPRESENTATIONS, default="distributions"
                 ),
-                p.time_zone(),
                 p.published(),
             ),
             *p.cluster_layers(

@@ -95,6 +95,8 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, QDateTime):
+        if layer.clock.zone and not column.like:
+            value = value.toTimeZone(layer.clock.zone.in_qt())
         return value.toString("yyyy-MM-dd" if layer.clock.dates_only else "yyyy-MM-dd HH:mm")
     if isinstance(value, QDate | QTime):
         return value.toString(Qt.DateFormat.ISODate)

@@ -25,7 +25,6 @@ class HotRegionTool(Tool):
             *reading,
             p.field("WEIGHT_FIELD", "Weight field", "Ranks the regions, in place of their number of visits."),
             p.cluster_count("regions"),
-            p.time_zone(),
             *p.advanced(
                 *[sigma] * self.is_spectral,
                 p.field(

@@ -152,7 +152,7 @@ def test_a_track_name_may_be_typed_in_several_ways(names, tracks, said):
 def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds():
     xy, seconds, _ = three_stays()
     layer = make_layer(xy, time=seconds / 86_400 + 25_569)
-    with pytest.raises(QgsProcessingException, match="TIME_UNIT to days"):
+    with pytest.raises(QgsProcessingException, match="TIME_UNIT to 'spreadsheet days'"):
         run("stcfsfdp", layer)
     np.testing.assert_array_equal(
         run("stcfsfdp", layer, TIME_UNIT="days").labels, run("stcfsfdp", make_layer(xy, time=utc(seconds))).labels

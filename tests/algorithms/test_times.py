@@ -25,7 +25,8 @@ def spelt(layout):
 
 def read(*texts, order=None):
     day, clock, offset = read_date_text(list(texts), order, "time", silent)
-    return [None if np.isnan(each) else str(np.datetime64(round(each * 1000), "ms")) for each in day + clock - offset]
+    instants = day + clock - np.nan_to_num(offset)
+    return [None if np.isnan(each) else str(np.datetime64(round(each * 1000), "ms")) for each in instants]
 
 
 @pytest.fixture(scope="module")

@@ -34,7 +34,7 @@ def texts(values):
 
 
 def job_with(**parameters):
-    return SimpleNamespace(text=parameters.get, log=print)
+    return SimpleNamespace(text=parameters.get, log=print, warn=print)
 
 
 @settings(max_examples=300)
@@ -45,14 +45,16 @@ def test_a_written_time_reads_back(written, order, data):
     written = [moment.replace(tzinfo=timezone(timedelta(minutes=minutes))) for moment in written]
     column = texts([moment.strftime(layout + " %z" * bool(minutes)) for moment in written])
     expected = [moment.timestamp() for moment in written]
-    assert read_times(job_with(DATE_ORDER=order), column, None, silent).instants.tolist() == expected
+    assert read_times(job_with(DATE_ORDER=order), [column], silent).instants.tolist() == expected
 
 
 @settings(max_examples=400)
 @given(st.lists(junk, min_size=1, max_size=6), st.booleans())
 def test_any_text_gives_a_time_a_gap_or_a_message(typed, with_clock):
     with suppress(InputError):
-        times = read_times(job_with(), texts(typed), texts(typed[::-1]) if with_clock else None, silent)
+        times = read_times(
+            job_with(TIME_OF_DAY_FIELD=with_clock), [texts(typed), texts(typed[::-1])][: 1 + with_clock], silent
+        )
         assert len(times.instants) == len(typed)
         assert not np.isinf(times.instants).any()
 

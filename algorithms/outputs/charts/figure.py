@@ -46,7 +46,7 @@ def cluster_names(labels: Ints) -> list[str]:
 
 def stamps(clock: Clock, time: Floats) -> list[Any]:
     """Times as plotly takes them."""
-    return (np.datetime_as_string(clock.stamps(time)) if clock.dated else clock.stamps(time)).tolist()
+    return (np.datetime_as_string(clock.local_stamps(time)) if clock.dated else clock.stamps(time)).tolist()
 
 
 def by_count(title: str, caption: str, counts: Ints, values: Floats, name: str, used: int) -> Chart:
