@@ -63,7 +63,7 @@ def running_means(readings: Readings, links: Links, time_bandwidth: float, progr
     """The readings' mean around each time. A bandwidth of 0 gives the readings themselves."""
     middle = np.median(readings.value[readings.sample])
     values, times = _smoothed(readings, links, lambda value: (value - middle)[:, None], 1, time_bandwidth, progress)
-    return Curves(values + middle, times, np.zeros(1))
+    return Curves(values.astype(float) + middle, times, np.zeros(1))
 
 
 @dataclass(frozen=True)
