@@ -1,13 +1,16 @@
 RUN := scripts/in-env
 PLUGIN := __init__.py plugin.py algorithms core
 
-.PHONY: demo test lint zip peers quality bench
+.PHONY: demo test test-windows lint zip peers quality bench
 
 demo:
 	$(RUN) scripts/demo demo
 
 test:
 	$(RUN) pytest
+
+test-windows:
+	scripts/test-windows
 
 lint:
 	$(RUN) ruff check .

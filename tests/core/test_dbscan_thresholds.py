@@ -7,7 +7,7 @@ from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.events import simulate_events
 from spacetime_clustering.tests.support import datasets
-from spacetime_clustering.tests.support.layers import bursts
+from spacetime_clustering.tests.support.bursts import bursts
 from spacetime_clustering.tests.support.scores import ari
 
 XY, SECONDS, TRUTH = bursts()

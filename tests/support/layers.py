@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime
 
 from spacetime_clustering.algorithms.job import is_null
+from spacetime_clustering.tests.support.bursts import MARCH_2021, bursts
 
 _TYPES = {
     str: QMetaType.Type.QString,
@@ -29,7 +30,6 @@ _TYPES = {
     QDate: QMetaType.Type.QDate,
     QTime: QMetaType.Type.QTime,
 }
-MARCH_2021 = 1_614_556_800
 DAY = 86_400
 
 
@@ -74,17 +74,6 @@ def save(layer, path, table=None):
 
 def utc(seconds):
     return [QDateTime.fromMSecsSinceEpoch(round(1000 * float(each)), Qt.TimeSpec.UTC) for each in seconds]
-
-
-def bursts(seed=0, size=60, noise=60, revisit=True):
-    """Three tight bursts among scattered events, over 60 days and 20 km of UTM zone 33: xy, whole seconds, labels."""
-    rng = np.random.default_rng(seed)
-    labels = np.repeat([0, 1, 2, -1], [size, size, size, noise])
-    middles = np.array([[0.2, 0.3, 0.2], [0.7, 0.6, 0.5], [0.2, 0.3 if revisit else 0.8, 0.8], [0, 0, 0]])
-    values = np.where(
-        labels[:, None] < 0, rng.random((len(labels), 3)), middles[labels] + rng.normal(0, 0.004, (len(labels), 3))
-    )
-    return values[:, :2] * 20_000 + [490_000, 5_500_000], MARCH_2021 + np.round(values[:, 2] * 60 * DAY), labels
 
 
 def three_stays(seed=0):
