@@ -17,6 +17,7 @@ lint:
 	$(RUN) ruff format --check .
 	$(RUN) flake8 --select=QGS1,QGS3,QGS4 $(PLUGIN)
 	$(RUN) bandit --quiet --recursive $(PLUGIN)
+	$(RUN) lint-imports --no-cache --no-logo
 	$(RUN) scripts/check-types
 
 zip:

@@ -9,6 +9,7 @@ dependencies:
   - scipy
   - shapely
   - pyarrow
+  - plotly
   # For tests and checks.
   - postgis
   - pip
@@ -18,6 +19,7 @@ dependencies:
       - flake8
       - flake8-qgis
       - hypothesis
+      - import-linter
       - mypy
       - pandas
       - pytest

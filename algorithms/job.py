@@ -16,7 +16,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
-from ..core.threads import Given, Result, attended
+from ..core.numerics.threads import Given, Result, attended
 from ..core.types import InputError, Progress, part_of
 
 

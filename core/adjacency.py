@@ -6,11 +6,10 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import Delaunay
 
 from .globe import flatten
-from .graphs import Links, as_matrix, components, tidy
-from .neighbours import nearest, tree_of
-from .pairs import pair_keys
-from .points import unsort
-from .spans import place_in_run
+from .numerics.graphs import Links, as_matrix, components, tidy
+from .numerics.neighbours import nearest, tree_of
+from .numerics.pairs import pair_keys
+from .numerics.runs import place_in_run, unsort
 from .types import Floats, InputError, Ints
 
 MOST_LINKS = 20_000_000

@@ -2,10 +2,14 @@
 
 import numpy as np
 
-from .agreement import Overlaps
-from .hills import busy_places
-from .neighbours import TIE, batches, nearest, tree_of
-from .peaks import (
+from .numerics.agreement import Overlaps
+from .numerics.neighbours import TIE, batches, nearest, tree_of
+from .numerics.rounding import round_number
+from .numerics.runs import first_alike, runs
+from .points import Points
+from .structure.affinity import gaussian_sums
+from .structure.hills import busy_places
+from .structure.peak_tree import (
     AUTOMATIC,
     CentreRule,
     PeakClusters,
@@ -17,9 +21,6 @@ from .peaks import (
     link_to_denser,
     ranks,
 )
-from .points import Points, first_alike, runs
-from .rounding import round_number
-from .spectral.affinity import gaussian_sums
 from .types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, silent
 
 _NEIGHBOURS, _LADDER, _ROWS_TRIED = 24, (1, 0.7, 1.4, 0.5, 2, 2.8), 60_000

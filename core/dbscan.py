@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .points import Points, number_by_start, unsort
-from .reach.linking import linked_clusters
-from .reach.neighbourhood import Neighbourhood, Thresholds
-from .reach.ordering import Ordering, order_points
-from .reach.thresholds import complete, needs_fitting, neighbour_distances
-from .reach.valleys import steep_valleys
+from .numerics.runs import unsort
+from .points import Points, number_by_start
+from .structure.reach.linking import linked_clusters
+from .structure.reach.neighbourhood import Neighbourhood, Thresholds
+from .structure.reach.ordering import Ordering, order_points
+from .structure.reach.thresholds import complete, needs_fitting, neighbour_distances
+from .structure.reach.valleys import steep_valleys
 from .types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 
 __all__ = ["DensityClusters", "OrderedClusters", "Thresholds", "dbscan", "optics"]

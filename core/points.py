@@ -1,13 +1,12 @@
 """Dated points, and the bookkeeping that makes a result independent of row order."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of
+from .numerics.runs import starts_run
+from .types import NOISE, Bools, Floats, InputError, Ints
 
 
 @dataclass(frozen=True)
@@ -51,41 +50,6 @@ class Points:
         keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *(each[rows] for each in more if each is not None), rows]
         order[tied] = rows[np.lexsort(keys[::-1])]
         return order
-
-
-def runs(values: np.ndarray) -> list[slice]:
-    """The stretches of equal values."""
-    edges = np.append(np.flatnonzero(starts_run(values)), len(values))
-    return [slice(start, end) for start, end in pairwise(edges.tolist())]
-
-
-def with_shares(groups: list[slice], progress: Progress) -> Iterator[tuple[slice, Progress]]:
-    """Each group's rows, with its part of the progress."""
-    ends = np.cumsum([0, *(rows.stop - rows.start for rows in groups)]).tolist()
-    for rows, (start, end) in zip(groups, pairwise(ends), strict=True):
-        yield rows, part_of(progress, start / ends[-1], end / ends[-1])
-
-
-def starts_run(*columns: np.ndarray) -> Bools:
-    """Whether each row differs from the one before it."""
-    starts = np.arange(len(columns[0])) == 0
-    for column in columns:
-        starts[1:] |= column[1:] != column[:-1]
-    return starts
-
-
-def first_alike(rows: np.ndarray) -> Ints:
-    """For each row, the index of the first row that equals it."""
-    order = np.lexsort(rows.T)
-    starts = starts_run(*rows[order].T)
-    return unsort(order[starts][np.cumsum(starts) - 1], order)
-
-
-def unsort(values: np.ndarray, order: Ints) -> np.ndarray:
-    """Undo `values = original[order]`."""
-    original = np.empty_like(values)
-    original[order] = values
-    return original
 
 
 def number_by_start(labels: Ints, points: Points) -> Ints:

@@ -4,16 +4,25 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from .cloud import cloud_of
-from .extent import extent
-from .neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
-from .pairs import pair_keys
-from .peaks import AUTOMATIC, CentreRule, PeakClusters, PeakTree, Settings, check_count, cluster_groups, follow, ranks
-from .points import Points, starts_run
-from .rdmd import event_clusters
-from .rdmd.paper import in_unit_cube
-from .rounding import round_duration
-from .spans import best_of_each
+from .numerics.extent import extent
+from .numerics.neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
+from .numerics.pairs import pair_keys
+from .numerics.rounding import round_duration
+from .numerics.runs import best_of_each, starts_run
+from .points import Points
+from .structure.bursts import NO_BURSTS, find_bursts
+from .structure.cloud import cloud_of, in_unit_cube
+from .structure.peak_tree import (
+    AUTOMATIC,
+    CentreRule,
+    PeakClusters,
+    PeakTree,
+    Settings,
+    check_count,
+    cluster_groups,
+    follow,
+    ranks,
+)
 from .types import NOISE, Floats, Ints, Progress, part_of, silent
 
 _NEIGHBOURS, _WINDOWS = 20, 3
@@ -36,9 +45,9 @@ def shared_neighbour_peaks(
     size = neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
     guide, distance, spacing = np.zeros(len(events), int), 1.0, 1.0
     if not (published and window) or centres.automatic:
-        found = event_clusters(ordered, progress=part_of(progress, 0, 0.4))
-        guide, distance, spacing = found.labels, found.settings.distance or 1, found.settings.window or 1
-        notices += found.notices if centres.automatic else ()
+        guide, scale = find_bursts(ordered, part_of(progress, 0, 0.4))
+        distance, spacing = scale.distance or 1, scale.window or 1
+        notices += (NO_BURSTS,) if centres.automatic and np.all(guide == NOISE) else ()
     reach = window or round_duration(extent(ordered.time[:, None]) / 10 if published else _WINDOWS * spacing) or 1
 
     def cluster(group: slice, step: Progress) -> tuple[Ints, Floats]:

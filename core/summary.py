@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .points import Points, starts_run
+from .numerics.runs import starts_run
+from .points import Points
 from .types import NOISE, Bools, Floats, Ints
 
 

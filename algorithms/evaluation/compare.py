@@ -43,7 +43,7 @@ class Compare(Tool):
         )
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.agreement import Overlaps
+        from ...core.numerics.agreement import Overlaps
         from ..inputs.labels import class_labels, counted_rows
         from ..inputs.table import read_table
         from ..outputs.scores import state_scores, write_overlaps

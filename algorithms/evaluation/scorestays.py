@@ -55,7 +55,7 @@ class ScoreStays(Tool):
         )
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.stays.scoring import score_stays
+        from ...core.evaluate.stays import score_stays
         from ..inputs.stay_labels import field_labels, true_labels
         from ..inputs.tracks import read_tracks
         from ..outputs.scores import state_scores, write_matches

@@ -55,11 +55,11 @@ class Simulate(Tool):
         ]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+        from ...core.numerics.threads import awaited
         from ...core.simulate.city import simulate_city
         from ...core.simulate.events import simulate_events
         from ...core.simulate.sensors import simulate_sensors
         from ...core.simulate.tracks import simulate_tracks
-        from ...core.threads import awaited
         from ..inputs.clock import Clock
         from ..outputs.samples import write_sample, write_sensors
 

@@ -45,7 +45,7 @@ class Sweep(Tool):
         ]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core import sweep
+        from ...core.evaluate import sweep
         from ..inputs.labels import class_labels
         from ..inputs.points import read_points
         from ..inputs.ranges import read_range

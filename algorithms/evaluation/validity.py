@@ -45,7 +45,7 @@ class Validity(Tool):
         return [*scores, *p.values_used(self.inputs(), "DISTANCE", "WINDOW")]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.validity import in_space_and_time, validity
+        from ...core.evaluate.validity import in_space_and_time, validity
         from ..inputs.labels import class_labels, counted_rows, noise_share
         from ..inputs.points import read_points
         from ..outputs.scores import state_scores

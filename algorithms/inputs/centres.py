@@ -1,6 +1,6 @@
 """The parameters that pick the centres of the density-peak methods."""
 
-from ...core.peaks import CentreRule
+from ...core.structure.peak_tree import CentreRule
 from ..job import Job
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.rounding import SECONDS_IN
+from ...core.numerics.rounding import SECONDS_IN
 from ...core.types import Floats, InputError
 from ..job import Job
 from .zones import Zone

@@ -5,8 +5,8 @@ import shapely
 from qgis.core import Qgis, QgsCoordinateTransform, QgsWkbTypes
 
 from ...core import adjacency
-from ...core.graphs import Links, tidy
-from ...core.threads import awaited
+from ...core.numerics.graphs import Links, tidy
+from ...core.numerics.threads import awaited
 from ...core.types import InputError, Ints, Progress
 from ..job import Job
 from .link_tables import from_edges, from_gal, from_matrix

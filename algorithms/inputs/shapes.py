@@ -5,8 +5,8 @@ import shapely
 
 from ...core.adjacency import through
 from ...core.globe import flatten
-from ...core.graphs import Links, components, tidy
-from ...core.points import first_alike
+from ...core.numerics.graphs import Links, components, tidy
+from ...core.numerics.runs import first_alike
 from ...core.types import Floats, InputError, Ints
 from .space import Frame
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.points import first_alike, starts_run
-from ...core.threads import awaited
+from ...core.numerics.runs import first_alike, starts_run
+from ...core.numerics.threads import awaited
 from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from .points import PointLayer, read_points

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.stays.scoring import diary_labels
+from ...core.evaluate.stays import diary_labels
 from ...core.types import NOISE, InputError, Ints
 from ..job import Job
 from .numbers import as_number

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
 
-from ...core.rounding import SECONDS_IN
+from ...core.numerics.rounding import SECONDS_IN
 from ...core.types import Bools, Floats, InputError, Ints
 
 _HOUR, _DAY = SECONDS_IN["h"], SECONDS_IN["d"]

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from qgis.core import Qgis, QgsWkbTypes
 
-from ...core.points import runs
+from ...core.numerics.runs import runs
 from ...core.types import NOISE, Floats, Ints, Progress, counted
 from ..inputs.points import PointLayer
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.neighbours import nearest, tree_of
+from ...core.numerics.neighbours import nearest, tree_of
 from ...core.summary import Summary
 from ...core.types import Progress, counted, silent
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from osgeo import gdal, ogr
 
-from ...core.threads import attended
+from ...core.numerics.threads import attended
 from ...core.types import InputError, Ints, Progress, part_of
 from ..inputs.columnar import PlainFile
 from ..inputs.table import CHANGED

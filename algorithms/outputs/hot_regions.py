@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ...core.evaluate.validity import silhouettes
 from ...core.spectral import HotRegions
 from ...core.summary import summarise
 from ...core.types import NOISE, Floats
-from ...core.validity import silhouettes
 from ..inputs.space import Frame
 from ..inputs.visits import VisitLayer
 from ..job import Job

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...core.peaks import PeakClusters
+from ...core.structure.peak_tree import PeakClusters
 from ..inputs.points import PointLayer
 from ..job import Job
 from .charts.peaks import density_peaks

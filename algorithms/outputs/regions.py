@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis
 
-from ...core.fdca.tree import Tree
-from ...core.graphs import Links, components
+from ...core.numerics.graphs import Links, components
+from ...core.structure.merge_tree import Tree
 from ...core.types import Floats, Ints
 from ..inputs.readings import SiteSeries
 from ..inputs.sites import Sites

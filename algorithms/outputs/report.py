@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
-from ...core.rounding import round_duration
+from ...core.numerics.rounding import round_duration
 from ..base import RESOURCES
 from ..inputs.points import PointLayer
 from ..job import Job

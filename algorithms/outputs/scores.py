@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ...core.agreement import Overlaps
-from ...core.stays.scoring import StayScores
+from ...core.evaluate.stays import StayScores
+from ...core.numerics.agreement import Overlaps
 from ..inputs.points import PointLayer
 from ..job import Job
 from .clustering import group_columns

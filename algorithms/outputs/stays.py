@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis
 
-from ...core.rounding import round_number
+from ...core.numerics.rounding import round_number
 from ...core.stays import Stays
 from ...core.stays.trips import trips_between
 from ..inputs.clock import Clock

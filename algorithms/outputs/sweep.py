@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.sweep import Run, Sweep
+from ...core.evaluate.sweep import Run, Sweep
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job

@@ -6,18 +6,17 @@ from functools import cache
 
 import numpy as np
 
-from ..graphs import Links
+from ..numerics.graphs import Links
+from ..numerics.rounding import round_duration, round_number
 from ..points import number_by_size
-from ..rounding import round_duration, round_number
 from ..series.readings import Readings
+from ..structure.merge_tree import Tree, ward_tree
 from ..types import Ints, Progress, part_of, silent
 from .bandwidths import Surface, cross_validate
 from .counting import Criterion, by_balance, by_drop, by_gap
 from .paper import area_tree
 from .refining import Refiner
-from .representations import represent
-from .tree import Tree
-from .ward import principal_scores, ward_tree
+from .representations import principal_scores, represent
 
 __all__ = ["Regions", "Settings", "similar_regions"]
 

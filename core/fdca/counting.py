@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..graphs import Links, sums_by
-from ..pairs import pair_keys
+from ..numerics.graphs import Links, sums_by
+from ..numerics.pairs import pair_keys
+from ..structure.merge_tree import Tree, ward_tree
 from ..types import Floats, Ints, Progress
 from .paper import area_within, region_means
-from .tree import Tree
-from .ward import ward_tree
 
 # A split that gains this many times more than any after it is the last real one.
 _CLEAR_RATIO = 3.7

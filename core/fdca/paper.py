@@ -4,10 +4,10 @@ from heapq import heapify, heappop, heappush
 
 import numpy as np
 
-from ..graphs import Links, sums_by
-from ..neighbours import batches
+from ..numerics.graphs import Links, sums_by
+from ..numerics.neighbours import batches
+from ..structure.merge_tree import Tree
 from ..types import Floats, Ints, Progress
-from .tree import Tree
 
 
 def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) -> Tree:

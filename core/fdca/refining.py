@@ -4,10 +4,10 @@ from collections import deque
 
 import numpy as np
 
-from ..graphs import Links, as_matrix, tidy
+from ..numerics.graphs import Links, as_matrix, tidy
+from ..structure.merge_tree import ward_tree
 from ..types import Floats, Ints, Progress, silent
 from .paper import area_within, region_means
-from .ward import ward_tree
 
 _MOST_PASSES, _MOST_SEARCHED = 12, 300
 # The search has this many trials, and fewer where that would come to more than this many sites.

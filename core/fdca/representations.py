@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.interpolate import BSpline
 
-from ..graphs import Links
+from ..numerics.graphs import Links
 from ..series.readings import Readings
 from ..series.smoothing import conditional_cdfs, running_means
 from ..types import Floats, Progress
-from .ward import principal_scores
 
 _SPLINES, _EXPLAINED = 12, 0.9
+_COMPONENTS, _MOST_FITTED = 48, 600
 
 
 def represent(
@@ -27,3 +27,25 @@ def represent(
         variance = np.cumsum(scores.var(axis=0))
         return scores[:, : np.searchsorted(variance, _EXPLAINED * variance[-1]) + 1]
     return series.rows
+
+
+def principal_scores(rows: Floats, count: int = _COMPONENTS) -> Floats:
+    """The rows along their main axes, which keep the distances that matter and make each one cheap."""
+    fitted = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_FITTED)).astype(int)]
+    middle = fitted.mean(axis=0)
+    fitted -= middle
+    products = (fitted @ fitted.T).astype(float)
+    if len(fitted) > 3 * count:
+        basis = np.linalg.qr(products @ (products @ np.random.default_rng(0).normal(size=(len(fitted), count))))[0]
+        variance, turn = np.linalg.eigh(basis.T @ products @ basis)
+        axes = basis @ turn
+    else:
+        variance, axes = np.linalg.eigh(products)
+    # Identical rows differ by their rounding alone.
+    kept = np.flatnonzero(variance > 1e-6 * variance[-1] + 1e-10 * len(fitted) * (middle @ middle))[::-1][:count]
+    if not len(kept):
+        return np.zeros((len(rows), 1))
+    if len(fitted) == len(rows):
+        return axes[:, kept] * np.sqrt(variance[kept])
+    directions = (axes[:, kept] / np.sqrt(variance[kept])).T.astype(rows.dtype) @ fitted
+    return (rows @ directions.T - directions @ middle).astype(float)

@@ -4,15 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..peaks import AUTOMATIC, CentreRule, PeakClusters, Settings, check_count, cluster_groups, follow
 from ..points import Points
+from ..structure import bursts
+from ..structure.peak_tree import AUTOMATIC, CentreRule, PeakClusters, Settings, check_count, cluster_groups, follow
 from ..types import NOISE, Floats, Ints, Progress, part_of, silent
-from . import adaptive, paper
-
-_NO_BURSTS = (
-    "No place has more events at one time than chance would bring it. For the places that are always busy, use "
-    "'Find hot regions' or ST-DBSCAN. Give CLUSTER_COUNT to take the densest peaks anyway."
-)
+from . import paper
 
 
 def event_clusters(
@@ -29,9 +25,9 @@ def event_clusters(
     """Cluster events around their density peaks. O(n log n) time, O(n K) memory.
 
     What is None is chosen from the data. `published` takes the paper's formulas for the stages;
-    `adaptive` says where the default ones differ.
+    `bursts` says where the default ones differ.
     """
-    stages, given = (paper if published else adaptive), Settings(neighbours, distance, window, lof_threshold)
+    stages, given = (paper if published else bursts), Settings(neighbours, distance, window, lof_threshold)
     if not len(events):
         return PeakClusters.of_nothing(given, lof=np.zeros(0))
     ordered = events[order := events.content_order()]
@@ -45,7 +41,7 @@ def event_clusters(
         return np.where(is_outlier, NOISE, follow(tree.parent, chosen)), np.array([tree.rho, tree.delta, lof])
 
     labels, is_centre, (rho, delta, lof) = cluster_groups(events, order, cluster, part_of(progress, 0.15, 1))
-    notices += (_NO_BURSTS,) if centres.automatic and not is_centre.any() else ()
+    notices += (bursts.NO_BURSTS,) if centres.automatic and not is_centre.any() else ()
     # Where the background has set the outliers apart, state a threshold that agrees with it.
     threshold = settings.lof_threshold or float(np.ceil(10 * lof[labels != NOISE].max(initial=1)) / 10)
     return PeakClusters(labels, is_centre, rho, delta, replace(settings, lof_threshold=threshold), notices, lof)

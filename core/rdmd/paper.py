@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..globe import flatten
-from ..neighbours import batches, nearest_with_ties, window_ranges
-from ..pairs import pair_keys
-from ..peaks import PeakTree, Settings, link_to_denser, ranks
-from ..points import Points, first_alike
+from ..numerics.neighbours import batches, nearest_with_ties, window_ranges
+from ..numerics.pairs import pair_keys
+from ..numerics.runs import first_alike
+from ..points import Points
+from ..structure import bursts
+from ..structure.cloud import in_unit_cube
+from ..structure.peak_tree import PeakTree, Settings, link_to_denser, ranks
 from ..types import Floats, InputError, Ints, Progress, part_of
-from . import adaptive
 
 # The paper tunes these for each data set. They are its values for its first one.
 _NEIGHBOURS, _WINDOW_SHARE, _LOF_THRESHOLD = 40, 0.1, 1.5
@@ -55,15 +56,8 @@ def peak_tree(events: Points, settings: Settings, needs_count: bool, progress: P
     # The top point has no parent to follow, so it is the first centre whatever its gamma.
     by_gamma = np.lexsort((rank, -(rho * delta).astype(np.float32), rank != 0))
     candidates = by_gamma[first_alike(scaled[by_gamma]) == np.arange(len(events))]
-    count = adaptive.count_clusters(events, part_of(progress, 0.7, 1)) if needs_count else 0
+    count = bursts.count_clusters(events, part_of(progress, 0.7, 1)) if needs_count else 0
     return PeakTree(rho, delta, parent, candidates, count), _outlier_factor(whitened, nearby)
-
-
-def in_unit_cube(events: Points) -> Floats:
-    """x, y and time, each scaled to run from 0 to 1."""
-    values = np.column_stack([flatten(events.coords), events.time])
-    span = np.ptp(values, axis=0)
-    return (values - values.min(axis=0)) / np.where(span > 0, span, 1)
 
 
 def _nearest_within_window(xy: Floats, time: Floats, settings: Settings, progress: Progress) -> _Neighbours:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..extent import main_range
+from ..numerics.extent import main_range
 from ..types import Floats, InputError, Ints
 
 _SAMPLE, _MOST_STEPS = 20_000, 2000

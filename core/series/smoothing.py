@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.special import ndtr
 
-from ..graphs import Links, as_matrix
-from ..neighbours import batches
-from ..threads import in_slices
+from ..numerics.graphs import Links, as_matrix
+from ..numerics.neighbours import batches
+from ..numerics.threads import in_slices
 from ..types import Floats, Ints, Progress, silent
 from .readings import Readings
 

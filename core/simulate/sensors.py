@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import splu
 
-from ..graphs import Links, as_matrix, tidy
-from ..neighbours import nearest, tree_of
+from ..numerics.graphs import Links, as_matrix, tidy
+from ..numerics.neighbours import nearest, tree_of
 from ..types import Floats, InputError, Ints
 
 Generator = np.random.Generator

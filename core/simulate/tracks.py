@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
-from ..points import starts_run
-from ..spans import last_marked, spans_of
+from ..numerics.runs import last_marked, spans_of, starts_run
 from ..types import NOISE, Floats, Ints
 
 Generator = np.random.Generator

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..neighbours import batches
+from ..numerics.neighbours import batches
 from ..points import number_by_size
 from ..series.readings import Readings
 from ..series.smoothing import running_means

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..extent import extent
-from ..graphs import sums_by
-from ..medoids import k_means, k_medoids, nearest_of
-from ..points import Points, number_by_size, runs, unsort, with_shares
-from ..rounding import round_number
+from ..numerics.extent import extent
+from ..numerics.graphs import sums_by
+from ..numerics.rounding import round_number
+from ..numerics.runs import runs, unsort, with_shares
+from ..points import Points, number_by_size
+from ..structure.medoids import k_means, k_medoids, nearest_of
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, counted, part_of, silent
 from .embedding import embed
 from .hot import Sorting, sort_out

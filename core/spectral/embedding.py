@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..extent import extent
-from ..graphs import sums_by
-from ..neighbours import nearest, tree_of
+from ..numerics.extent import extent
+from ..numerics.graphs import sums_by
+from ..numerics.neighbours import nearest, tree_of
+from ..structure.affinity import affinity_of
 from ..types import Bools, Floats, Ints, Progress, silent
-from .affinity import affinity_of
 
 # Points that share a cell count as one. It is at most this many sigmas wide, and so many span the data.
 _CELL, _CELLS_ACROSS = 1 / 16, 400

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..globe import flatten
-from ..hills import busy_places
-from ..neighbours import nearest, tree_of
-from ..points import Points, first_alike, number_by_size
+from ..numerics.neighbours import nearest, tree_of
+from ..numerics.runs import first_alike
+from ..points import Points, number_by_size
+from ..structure.hills import busy_places
 from ..types import NOISE, Bools, Floats, Ints, Progress
 
 # A trip is this many times farther off than three visits in four, and has under this share of them.

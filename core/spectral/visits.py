@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..pairs import pair_keys
+from ..numerics.pairs import pair_keys
 from ..points import Points
 from ..types import NOISE, Floats, Ints
 

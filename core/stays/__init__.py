@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..peaks import AUTOMATIC, CentreRule
-from ..points import Points, unsort
-from ..spans import place_in_run, span_labels
+from ..numerics.neighbours import squares
+from ..numerics.runs import place_in_run, span_labels, unsort
+from ..points import Points
+from ..structure.peak_tree import AUTOMATIC, CentreRule
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, part_of, silent
 from . import agnes, anchors, dwelling, paper
 from .found import Found
 from .places import places_of
 from .settings import Settings, complete
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 __all__ = ["Settings", "Stays", "agnes_stays", "peak_stays", "stay_points"]
 

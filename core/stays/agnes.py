@@ -6,10 +6,10 @@ from math import dist
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..neighbours import batches
-from ..spans import spans_of
+from ..numerics.neighbours import batches
+from ..numerics.runs import mean_places, spans_of
 from ..types import Floats, Progress, part_of
-from .found import Found, mean_places
+from .found import Found
 from .tracks import Tracks
 
 _WORTH_NUMPY = 24

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..spans import spans_of
+from ..numerics.neighbours import squares
+from ..numerics.runs import mean_places, spans_of
 from ..types import Ints, Progress
-from .found import Found, mean_places
-from .tracks import Tracks, squares
+from .found import Found
+from .tracks import Tracks
 
 _PROBES = (1, 0.5, 0.25, 0.75, 0.125, 0.375, 0.625, 0.875)
 

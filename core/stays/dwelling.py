@@ -6,13 +6,14 @@ the track keeps near it.
 
 import numpy as np
 
-from ..peaks import CentreRule
-from ..spans import best_of_each, last_marked, next_marked, span_labels, span_rows
+from ..numerics.neighbours import squares
+from ..numerics.runs import best_of_each, last_marked, mean_places, next_marked, span_labels, span_rows
+from ..structure.peak_tree import CentreRule
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
-from .found import Found, mean_places
+from .found import Found
 from .moments import Moments
 from .peaks import time_peaks
-from .tracks import Tracks, squares
+from .tracks import Tracks
 from .trimming import trimmed
 
 # A centre has at least this share of the shortest stay around it.

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..numerics.neighbours import squares
+from ..numerics.runs import mean_places, spans_of
 from ..points import Points
-from ..spans import spans_of
 from ..types import Floats, InputError
-from .found import mean_places
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 # A jump is longer than position errors are, and either very fast or soon undone.
 _LEAST_JUMP, _JUMP_SPEED, _JUMPS_IN_A_ROW, _MOST_JUMPING = 25.0, 15.0, 4, 0.01

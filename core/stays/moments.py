@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..spans import spans_of
+from ..numerics.neighbours import squares
+from ..numerics.runs import mean_places, spans_of
 from ..types import Floats, Ints, Progress
-from .found import mean_places
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 MOMENTS_IN_A_WINDOW = 10
 

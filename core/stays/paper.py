@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..peaks import CentreRule
-from ..spans import best_of_each, last_marked, next_marked, spans_of
+from ..numerics.neighbours import squares
+from ..numerics.runs import best_of_each, last_marked, next_marked, spans_of
+from ..structure.peak_tree import CentreRule
 from ..types import Floats, Ints, Progress
 from .found import Found
 from .peaks import time_peaks
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 _FIXES_IN_A_BATCH = 20_000
 

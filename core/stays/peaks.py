@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..peaks import CentreRule, ranks
-from ..spans import spans_of
+from ..numerics.runs import spans_of
+from ..structure.peak_tree import CentreRule, ranks
 from ..types import Bools, Floats, Ints
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..neighbours import nearest, tree_of
-from ..points import first_alike
+from ..numerics.neighbours import nearest, tree_of
+from ..numerics.runs import first_alike
 from ..types import Floats, Ints
 
 _NEIGHBOURS = 8

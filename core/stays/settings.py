@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..points import Points, starts_run
-from ..rounding import round_duration, round_number
-from ..spans import spans_of
+from ..numerics.neighbours import squares
+from ..numerics.rounding import round_duration, round_number
+from ..numerics.runs import spans_of, starts_run
+from ..points import Points
 from ..types import Floats
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 # Out of doors, a stay must outlast a wait at the lights.
 _INDOOR_STAY, _OUTDOOR_STAY, _MAX_GAP = 120.0, 180.0, 86_400.0

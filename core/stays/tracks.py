@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..points import Points, starts_run
+from ..numerics.runs import starts_run
+from ..points import Points
 from ..types import Floats, Ints
 
 
@@ -41,8 +42,3 @@ class Tracks:
         axes = self.axes.copy()
         np.copyto(axes[:, 1:-1], median, where=close)
         return axes
-
-
-def squares(offsets: Floats) -> Floats:
-    """The squared lengths of offsets that have a row for each axis."""
-    return np.einsum("a...,a...->...", offsets, offsets)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..spans import Spans, last_marked, next_marked, span_rows, spans_of
+from ..numerics.neighbours import squares
+from ..numerics.runs import Spans, last_marked, next_marked, span_rows, spans_of
 from ..types import Floats
 from .moments import Moments
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 # A fix has arrived within this many mean distances of its stay's fixes, or this share of the stay's radius.
 _SCATTERS, _LEAST_REACH = 1.8, 0.25

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..numerics.neighbours import squares
+from ..numerics.runs import span_rows, spans_of
 from ..points import Points
-from ..spans import span_rows, spans_of
 from ..types import NOISE, Floats, Ints
-from .tracks import Tracks, squares
+from .tracks import Tracks
 
 
 @dataclass(frozen=True)

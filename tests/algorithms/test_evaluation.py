@@ -6,7 +6,7 @@ from qgis.core import QgsProcessingException
 from sklearn.metrics import silhouette_score
 
 from spacetime_clustering.algorithms.evaluation import sweep as sweep_tool
-from spacetime_clustering.core import sweep
+from spacetime_clustering.core.evaluate import sweep
 from spacetime_clustering.tests.support.layers import burst_layer, bursts, make_layer, run, three_stays, utc
 from spacetime_clustering.tests.support.scores import ari
 

@@ -18,7 +18,7 @@ from qgis.PyQt.QtCore import QEventLoop
 from spacetime_clustering.algorithms.evaluation.simulate import SHAPES
 from spacetime_clustering.algorithms.outputs.colours import colour_clusters
 from spacetime_clustering.algorithms.outputs.styles import Legend, style_rows
-from spacetime_clustering.core.neighbours import nearest, tree_of
+from spacetime_clustering.core.numerics.neighbours import nearest, tree_of
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.events import KINDS
 from spacetime_clustering.core.summary import summarise

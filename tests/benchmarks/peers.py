@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from spacetime_clustering.core.globe import Ellipsoid
-from spacetime_clustering.core.graphs import as_matrix
+from spacetime_clustering.core.numerics.graphs import as_matrix
 
 
 def hdbscan(points, min_size=15):

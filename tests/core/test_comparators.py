@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacetime_clustering.core.cfsfdp import density_peaks
-from spacetime_clustering.core.peaks import CentreRule
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.snn import shared_neighbour_peaks
 from spacetime_clustering.core.spatimeclus import fit, model_clusters
 from spacetime_clustering.core.spatimeclus.model import Model
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.tests.reference import peaks, spatimeclus
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, same_partition

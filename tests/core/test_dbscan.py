@@ -9,7 +9,7 @@ from sklearn.cluster import OPTICS
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.points import Points
-from spacetime_clustering.core.reach import linking
+from spacetime_clustering.core.structure.reach import linking
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference import dbscan as reference
 from spacetime_clustering.tests.support import datasets

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from spacetime_clustering.core.adjacency import through, triangulated
 from spacetime_clustering.core.fdca import Settings, similar_regions
 from spacetime_clustering.core.fdca.bandwidths import cross_validate
-from spacetime_clustering.core.graphs import components, tidy
+from spacetime_clustering.core.numerics.graphs import components, tidy
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
 from spacetime_clustering.core.simulate.sensors import simulate_sensors

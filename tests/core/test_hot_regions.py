@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import subspace_angles
 
-from spacetime_clustering.core.medoids import k_medoids, nearest_of
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.spectral import hot_regions
 from spacetime_clustering.core.spectral.embedding import embed
 from spacetime_clustering.core.stays import peak_stays
+from spacetime_clustering.core.structure.medoids import k_medoids, nearest_of
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference import hrmksc as reference
 from spacetime_clustering.tests.support import datasets

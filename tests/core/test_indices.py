@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from spacetime_clustering.core.agreement import Overlaps
-from spacetime_clustering.core.validity import silhouettes, validity
+from spacetime_clustering.core.evaluate.validity import silhouettes, validity
+from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.tests.support.strategies import point_sets, seeds
 
 

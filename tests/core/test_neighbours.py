@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from spacetime_clustering.core.neighbours import nearest, nearest_in_range, nearest_with_ties, tree_of
-from spacetime_clustering.core.peaks import first_denser, link_to_denser
+from spacetime_clustering.core.numerics.neighbours import nearest, nearest_in_range, nearest_with_ties, tree_of
+from spacetime_clustering.core.structure.peak_tree import first_denser, link_to_denser
 from spacetime_clustering.tests.support.strategies import point_sets, seeds
 
 

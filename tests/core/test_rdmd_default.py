@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from spacetime_clustering.core.peaks import CentreRule
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, cluster_f1, mainshock_shares

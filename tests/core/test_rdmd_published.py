@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacetime_clustering.core.peaks import CentreRule
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.rdmd.paper import axis_weights
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference.stdpcrdmd import st_dpc_rdmd
 from spacetime_clustering.tests.support import datasets

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from spacetime_clustering.core.evaluate.stays import score_stays
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
 from spacetime_clustering.core.stays import Settings, peak_stays
 from spacetime_clustering.core.stays.mixing import check_is_one_track
-from spacetime_clustering.core.stays.scoring import score_stays
 from spacetime_clustering.tests.support import datasets
 
 

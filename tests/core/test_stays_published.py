@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacetime_clustering.core.peaks import CentreRule
-from spacetime_clustering.core.points import Points, runs
+from spacetime_clustering.core.numerics.runs import runs
+from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays, stay_points
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.tests.reference import stays as reference
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, paper_indices

@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from spacetime_clustering.core.threads import attended
+from spacetime_clustering.core.numerics.threads import attended
 from spacetime_clustering.core.types import InputError
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spacetime_clustering.core.globe import Ellipsoid
-from spacetime_clustering.core.graphs import as_matrix, tidy
+from spacetime_clustering.core.numerics.graphs import as_matrix, tidy
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.simulate.sensors import traffic

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from spacetime_clustering.core import adjacency
-from spacetime_clustering.core.agreement import Overlaps
 from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.fdca import similar_regions
+from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.series.readings import Readings

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ....core.evaluate.validity import Silhouettes
 from ....core.spectral import HotRegions
 from ....core.spectral.visits import Visits
 from ....core.types import NOISE, Ints
-from ....core.validity import Silhouettes
 from .figure import Chart, axis, by_count, evenly, level_line, short
 
 _REGIONS_BY_HOUR, _BARS = 12, 600

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.extent import main_range
 from ....core.globe import flatten
-from ....core.points import starts_run
+from ....core.numerics.extent import main_range
+from ....core.numerics.runs import starts_run
 from ....core.summary import Summary
 from ....core.types import NOISE, Ints
 from ...inputs.clock import NO_CLOCK

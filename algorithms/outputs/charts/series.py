@@ -7,7 +7,7 @@ import numpy as np
 from ....core.fdca import Regions
 from ....core.fdca.bandwidths import Surface
 from ....core.fdca.counting import Criterion
-from ....core.rounding import round_duration
+from ....core.numerics.rounding import round_duration
 from ....core.series.profiles import profiles_of
 from ....core.series.readings import Readings
 from ....core.spatimeclus import ModelClusters

@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 
-from ....core.spans import best_of_each
+from ....core.numerics.runs import best_of_each
 from ....core.summary import Summary
 from ....core.types import Floats, Ints
 from ...inputs.points import PointLayer

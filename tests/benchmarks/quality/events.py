@@ -1,13 +1,13 @@
 import numpy as np
 
 from spacetime_clustering.core.cfsfdp import density_peaks
-from spacetime_clustering.core.peaks import CentreRule
+from spacetime_clustering.core.evaluate.sweep import METHODS, sweep
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
 from spacetime_clustering.core.snn import shared_neighbour_peaks
 from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays
-from spacetime_clustering.core.sweep import METHODS, sweep
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.core.types import silent
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import hdbscan

@@ -3,11 +3,11 @@ from itertools import product
 import numpy as np
 from sklearn.cluster import SpectralClustering
 
+from spacetime_clustering.core.evaluate.validity import silhouettes
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.spectral import hot_regions
 from spacetime_clustering.core.stays import Settings, stay_points
-from spacetime_clustering.core.validity import silhouettes
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import hdbscan
 from spacetime_clustering.tests.support import datasets

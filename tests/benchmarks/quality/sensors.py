@@ -2,7 +2,7 @@ import numpy as np
 
 from spacetime_clustering.core.adjacency import triangulated
 from spacetime_clustering.core.fdca import Settings, similar_regions
-from spacetime_clustering.core.graphs import sums_by
+from spacetime_clustering.core.numerics.graphs import sums_by
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
 from spacetime_clustering.core.simulate.sensors import simulate_sensors

@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
+from spacetime_clustering.core.evaluate.stays import score_stays
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
 from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays, stay_points
-from spacetime_clustering.core.stays.scoring import score_stays
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import trackintel_labels
 from spacetime_clustering.tests.support import datasets

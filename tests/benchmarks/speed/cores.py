@@ -7,16 +7,16 @@ from scipy.spatial.distance import cdist
 
 from spacetime_clustering.core import dbscan as density
 from spacetime_clustering.core.cfsfdp import density_peaks
+from spacetime_clustering.core.evaluate.sweep import METHODS
 from spacetime_clustering.core.fdca import Settings as Bandwidths
 from spacetime_clustering.core.fdca import similar_regions
-from spacetime_clustering.core.graphs import sums_by
-from spacetime_clustering.core.peaks import CentreRule
+from spacetime_clustering.core.numerics.graphs import sums_by
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
 from spacetime_clustering.core.spatimeclus import model_clusters
 from spacetime_clustering.core.spectral import hot_regions
-from spacetime_clustering.core.sweep import METHODS
+from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.core.types import silent
 from spacetime_clustering.tests.benchmarks import peers
 from spacetime_clustering.tests.benchmarks.speed import workloads

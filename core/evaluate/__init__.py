@@ -1,0 +1,1 @@
+"""What runs the methods, or scores their results."""

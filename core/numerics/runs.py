@@ -1,0 +1,96 @@
+"""Runs of equal values, and spans of consecutive rows."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
+
+# The first and the last row of each span. Spans are in order, and do not overlap.
+Spans = tuple[Ints, Ints]
+
+
+def starts_run(*columns: np.ndarray) -> Bools:
+    """Whether each row differs from the one before it."""
+    starts = np.arange(len(columns[0])) == 0
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts
+
+
+def runs(values: np.ndarray) -> list[slice]:
+    """The stretches of equal values."""
+    edges = np.append(np.flatnonzero(starts_run(values)), len(values))
+    return [slice(start, end) for start, end in pairwise(edges.tolist())]
+
+
+def with_shares(groups: list[slice], progress: Progress) -> Iterator[tuple[slice, Progress]]:
+    """Each group's rows, with its part of the progress."""
+    ends = np.cumsum([0, *(rows.stop - rows.start for rows in groups)]).tolist()
+    for rows, (start, end) in zip(groups, pairwise(ends), strict=True):
+        yield rows, part_of(progress, start / ends[-1], end / ends[-1])
+
+
+def first_alike(rows: np.ndarray) -> Ints:
+    """For each row, the index of the first row that equals it."""
+    order = np.lexsort(rows.T)
+    starts = starts_run(*rows[order].T)
+    return unsort(order[starts][np.cumsum(starts) - 1], order)
+
+
+def unsort(values: np.ndarray, order: Ints) -> np.ndarray:
+    """Undo `values = original[order]`."""
+    original = np.empty_like(values)
+    original[order] = values
+    return original
+
+
+def spans_of(*columns: np.ndarray) -> Spans:
+    """The stretches in which the columns do not change."""
+    first = np.flatnonzero(starts_run(*columns))
+    return first, np.append(first[1:], len(columns[0]))[: len(first)] - 1
+
+
+def span_labels(first: Ints, last: Ints, size: int) -> Ints:
+    """Each row's span, or noise."""
+    latest = np.cumsum(np.bincount(first, minlength=size)) - 1
+    return np.where(np.arange(size) <= np.append(last, -1)[latest], latest, NOISE)
+
+
+def span_rows(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """The rows of all spans, and the span of each."""
+    sizes = last - first + 1
+    span = np.repeat(np.arange(len(first)), sizes)
+    return np.arange(len(span)) + (last + 1 - np.cumsum(sizes))[span], span
+
+
+def next_marked(marked: Bools) -> Ints:
+    """For each row, the first marked row from it on, or the number of rows."""
+    return np.minimum.accumulate(np.where(marked, np.arange(len(marked)), len(marked))[::-1])[::-1]
+
+
+def last_marked(marked: Bools) -> Ints:
+    """For each row, the last marked row up to it, or -1."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), -1))
+
+
+def place_in_run(values: np.ndarray) -> Ints:
+    """Counts from 0 along each stretch of equal values."""
+    return np.arange(len(values)) - last_marked(starts_run(values))
+
+
+def best_of_each(owner: Ints, score: np.ndarray, count: int | Ints) -> Ints:
+    """The rows with each owner's `count` highest scores, in order. `count` may be given for each owner."""
+    order = np.lexsort((-score, owner))
+    return np.sort(order[place_in_run(owner[order]) < np.take(count, owner[order], mode="clip")])
+
+
+def mean_places(axes: Floats, first: Ints, last: Ints, weights: Floats | None = None) -> Floats:
+    """The mean of each span. The places and their means have a row for each axis."""
+    rows, span = span_rows(first, last)
+    weight = np.ones(len(rows)) if weights is None else weights[rows]
+    starts = np.searchsorted(span, np.arange(len(first)))
+    # From each span's first fix, since sums of large coordinates would lose their small differences.
+    offsets = (axes.take(rows, axis=1) - axes.take(first[span], axis=1)) * weight
+    return axes[:, first] + np.add.reduceat(offsets, starts, axis=1) / np.add.reduceat(weight, starts)

@@ -1,0 +1,1 @@
+"""The ideas that several methods share, each written once."""

@@ -1,0 +1,128 @@
+"""The default stages of ST-DPC-RDMD, which need no tuning.
+
+Where the paper compares an event's density with its neighbours', these compare it with the same place
+at other times. Time is weighed against distance by a fit, not by the data's range, and centres are the
+peaks that pass a test, not those with the largest gamma.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...numerics.rounding import round_duration, round_number
+from ...numerics.runs import starts_run
+from ...points import Points
+from ...types import NOISE, Bools, Floats, Ints, Progress, part_of
+from ..cloud import cloud_of
+from ..density import Density, density_of, mean_level
+from ..peak_tree import AUTOMATIC, PeakTree, Settings, cluster_groups, first_denser, follow, link_to_denser, ranks
+from .background import contrast_of
+from .merging import CLEAR_DEPTH, merge_bumps
+from .scale import natural_scale
+
+_NEIGHBOURS, _FEWEST_NEIGHBOURS = 16, 4
+_TRAIL_MARGIN, _CLUMP_MARGIN = 1.2, 3.5
+_MOST_REPEATS = 4
+
+NO_BURSTS = (
+    "No place has more events at one time than chance would bring it. For the places that are always busy, use "
+    "'Find hot regions' or ST-DBSCAN. Give CLUSTER_COUNT to take the densest peaks anyway."
+)
+
+
+def complete(given: Settings, events: Points, progress: Progress) -> Settings:
+    """Fill in the settings that were left blank. Outliers need no threshold: the background sets them."""
+    neighbours = given.neighbours or int(np.clip(len(events) // 6, _FEWEST_NEIGHBOURS, _NEIGHBOURS * _repeats(events)))
+    if given.distance and given.window:
+        return replace(given, neighbours=neighbours)
+    distance, window = natural_scale(events, neighbours, progress)
+    return replace(
+        given,
+        neighbours=neighbours,
+        distance=given.distance or round_number(distance),
+        window=given.window or round_duration(window * round_number(distance) / distance),
+    )
+
+
+def find_bursts(events: Points, progress: Progress) -> tuple[Ints, Settings]:
+    """Each event's burst, or noise, and the scale at which they were found. There is at least one event."""
+    ordered = events[order := events.content_order()]
+    settings = complete(Settings(), ordered, part_of(progress, 0, 0.15))
+
+    def cluster(rows: slice, step: Progress) -> tuple[Ints, Floats]:
+        tree = peak_tree(ordered[rows], settings, True, step)[0]
+        return follow(tree.parent, AUTOMATIC.choose(tree)), np.zeros((0, len(tree.parent)))
+
+    return cluster_groups(events, order, cluster, part_of(progress, 0.15, 1))[0], settings
+
+
+def count_clusters(events: Points, progress: Progress) -> int:
+    settings = complete(Settings(), events, part_of(progress, 0, 0.15))
+    return peak_tree(events, settings, True, part_of(progress, 0.15, 1))[0].count
+
+
+def peak_tree(events: Points, settings: Settings, _needs_count: bool, progress: Progress) -> tuple[PeakTree, Floats]:
+    """The tree and the outlier factors of one group's events, which are in content order."""
+    is_distinct = starts_run(events.time, *events.coords.T)
+    if is_distinct.sum() == 1:
+        return _one_pile(len(events))
+    cloud = cloud_of(events).at_speed((settings.distance or 1) / (settings.window or 1))
+    density = density_of(cloud, settings.neighbours or 1, part_of(progress, 0, 0.15))
+    twins = np.cumsum(is_distinct) - 1
+    contrast = contrast_of(density, _repeats(events), part_of(progress, 0.15, 0.75))
+    uphill = first_denser(density.nearby, density.rank, contrast.raised)
+    merged = merge_bumps(density, contrast, uphill, part_of(progress, 0.75, 0.85))
+    likely = first_denser(density.nearby, density.rank)
+    delta = link_to_denser(cloud.points, density.rank, likely=likely, progress=part_of(progress, 0.85, 1))[1]
+    floor = mean_level(density)
+    rho = np.logaddexp(0, density.level - floor)
+
+    evidence = contrast.evidence(merged.basin)
+    best_twin = np.lexsort((density.rank, twins))[is_distinct][twins]
+    leads = best_twin == np.arange(len(events))
+    is_centre = (evidence >= 1) & leads
+    parent = merged.parent
+    # One long link can hang a chance clump of the background on a cluster, and stretch its area many times over.
+    is_clump = is_centre[merged.basin] & contrast.is_faint(merged.basin) & (density.level < floor + _CLUMP_MARGIN)
+    outside = np.flatnonzero(is_clump | _trail(density, merged.basin, is_centre, floor))
+    parent[outside] = outside
+    parent[~leads] = best_twin[~leads]
+    centres = _link_centres(density, rho, np.flatnonzero(is_centre), parent)
+    others = np.flatnonzero(leads & ~is_centre)
+    others = others[np.lexsort((-(rho * delta)[others], -np.maximum(evidence, merged.standing)[others]))]
+    tree = PeakTree(rho[best_twin], delta * leads, parent, np.append(centres, others), len(centres))
+    return tree, np.exp(density.shortfalls()[0] / cloud.dimensions)[best_twin]
+
+
+def _repeats(events: Points) -> int:
+    """Where most rows come in identical sets, as with a row for each victim, a set is one piece of evidence."""
+    sets = np.cumsum(starts_run(events.group, events.time, *events.coords.T)) - 1
+    return min(int(np.median(np.bincount(sets))), _MOST_REPEATS)
+
+
+def _one_pile(size: int) -> tuple[PeakTree, Floats]:
+    """Rows that are all alike are one cluster."""
+    first = np.zeros(size, int)
+    return PeakTree(np.ones(size), np.zeros(size), first, first[:1], int(size > 1)), np.ones(size)
+
+
+def _trail(density: Density, basin: Ints, is_centre: Bools, floor: float) -> Bools:
+    """Events strung between two clusters, hardly denser than the layer's mean, which belong to neither."""
+    around = np.where(is_centre[basin], basin, NOISE).astype(np.int32)[density.nearby]
+    one, other = around.max(axis=1), np.where(around == NOISE, len(basin), around).min(axis=1)
+    between = one > other
+    link_level = np.full(len(basin), -np.inf)
+    for centre in (one, other):
+        np.maximum.at(link_level, centre[between], density.level[between])
+    thin = np.minimum(link_level[basin], floor) + _TRAIL_MARGIN
+    return density.level < np.minimum(thin, density.level[basin] - CLEAR_DEPTH)
+
+
+def _link_centres(density: Density, rho: Floats, centres: Ints, parent: Ints) -> Ints:
+    """Hang each centre on the nearest denser one, for a lower count to merge. Returns them by their gamma."""
+    if not len(centres):
+        return centres
+    rank = ranks(density.level[centres])
+    above, delta = link_to_denser(density.cloud.points[centres], rank)
+    parent[centres] = centres[above]
+    return centres[np.lexsort((-rho[centres] * delta, rank != 0))]

@@ -1,0 +1,85 @@
+"""A hierarchy of connected regions, and Ward's rule for building one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics.graphs import Links, roots, tidy
+from ..types import Floats, Ints, Progress, silent
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Merge i joins the region that site `one[i]` is in with that of `other[i]`. Each is its region's first site."""
+
+    sites: int
+    one: Ints
+    other: Ints
+    cost: Floats
+
+    @property
+    def parts(self) -> int:
+        """The regions that are left when no more can merge."""
+        return self.sites - len(self.cost)
+
+    def cut(self, count: int) -> Ints:
+        """Each site's region, from 0, when `count` are left."""
+        parent, merges = np.arange(self.sites), slice(max(self.sites - count, 0))
+        parent[self.other[merges]] = self.one[merges]
+        return (np.cumsum(parent == np.arange(self.sites)) - 1)[roots(parent)]
+
+    def linkage(self) -> Floats:
+        """As in scipy: the two nodes, the cost and the size of each merge. Merge i makes the node `sites + i`."""
+        node, size, rows = list(range(self.sites)), [1] * self.sites, []
+        for one, other, cost in zip(self.one.tolist(), self.other.tolist(), self.cost.tolist(), strict=True):
+            size[one] += size[other]
+            rows.append((node[one], node[other], cost, size[one]))
+            node[one] = self.sites + len(rows) - 1
+        return np.array(rows).reshape(-1, 4)
+
+
+def ward_tree(
+    scores: Floats,
+    links: Links,
+    min_sites: int = 1,
+    *,
+    sizes: Ints | None = None,
+    first_within: Ints | None = None,
+    rng: np.random.Generator | None = None,
+    progress: Progress = silent,
+) -> Tree:
+    """In rounds, in each of which all regions that are each other's best neighbour merge. O(n log n) time.
+
+    Regions under `min_sites` merge first, and before those, sites with one value of `first_within`.
+    `rng` shakes the costs, for another tree that is nearly as good.
+    """
+    count = len(scores)
+    means, size = scores.copy(), np.ones(count) if sizes is None else sizes.astype(float)
+    height, merges = np.zeros(count), [np.zeros((5, 0))]
+    while links.size:
+        progress(1 - links.shape[1] ** 0.3 / max(links.shape[1], 3 * count) ** 0.3)
+        stage = 1 + (size[links].min(axis=0) >= min_sites)
+        if first_within is not None:
+            stage *= first_within[links[0]] != first_within[links[1]]
+        one, other = links[:, stage == stage.min()]
+        gaps = means[one] - means[other]
+        cost = np.einsum("ij,ij->i", gaps, gaps) * (size[one] * size[other] / (size[one] + size[other]))
+        shaken = cost if rng is None else cost * rng.lognormal(0, 0.4, len(cost))
+        # Ties go in no pattern, or a row of identical sites would merge one a round.
+        rank = np.empty(len(cost), int)
+        rank[np.argsort(shaken + 1e-12 * (np.arange(len(cost)) * 0.6180339887 % 1))] = np.arange(len(cost))
+        best = np.full(count, len(cost))
+        np.minimum.at(best, one, rank)
+        np.minimum.at(best, other, rank)
+        mutual = np.flatnonzero((best[one] == rank) & (best[other] == rank))
+        one, other, cost = one[mutual], other[mutual], cost[mutual]
+        size[one] += size[other]
+        means[one] -= gaps[mutual] * (size[other] / size[one])[:, None]
+        height[one] = np.maximum(cost, np.maximum(height[one], height[other]))
+        merges.append(np.array([one, other, cost, height[one], np.full(len(one), stage.min())]))
+        parent = np.arange(count)
+        parent[other] = one
+        links = tidy(count, *parent[links])
+    table = np.hstack(merges)
+    ones, others, costs = table[:3, np.lexsort(table[3:])]
+    return Tree(count, ones.astype(int), others.astype(int), costs)

@@ -1,0 +1,70 @@
+"""The rule that makes two points neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...numerics.neighbours import inclusive
+from ...points import Points
+from ...types import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """None is not chosen yet or, once they are complete, not used."""
+
+    distance: float | None = None
+    window: float | None = None
+    min_size: int | None = None
+    attribute_tolerance: float | None = None
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """Neighbours are within `distance` in `space`, and within `reaches` on each of the `bands`.
+
+    Both arrays have a row for each axis. The first band is time, and others are the group and the attribute.
+    Distances are compared as squares, as in QGIS, so that the two agree on pairs right at the threshold.
+    """
+
+    space: Floats
+    bands: Floats
+    distance: float
+    reaches: Floats
+
+    @classmethod
+    def of(
+        cls, points: Points, limits: Thresholds, height: Floats | None = None, attribute: Floats | None = None
+    ) -> "Neighbourhood":
+        bands = [(points.time, inclusive(limits.window or 1, points.time))]
+        if points.group.any():
+            bands.append((points.group.astype(float), 0.25))
+        if attribute is not None:
+            bands.append((attribute, inclusive(limits.attribute_tolerance or 0, attribute)))
+        values, reaches = map(np.array, zip(*bands, strict=True))
+        space = points.coords if height is None else _raised(points.coords, height)
+        return cls(np.ascontiguousarray(space.T), values, limits.distance or np.inf, reaches)
+
+    def __len__(self) -> int:
+        return self.space.shape[1]
+
+    def __getitem__(self, rows: Ints) -> "Neighbourhood":
+        return Neighbourhood(self.space.take(rows, axis=1), self.bands.take(rows, axis=1), self.distance, self.reaches)
+
+    def squares(self, one: Ints, other: Ints, *, first_band: int = 0) -> Floats:
+        """The squared distance of each pair, or infinity where a band parts it."""
+        squares = np.zeros(np.broadcast_shapes(one.shape, other.shape))
+        for axis in self.space:
+            squares += np.square(axis[one] - axis[other])
+        for band, reach in zip(self.bands[first_band:], self.reaches[first_band:], strict=True):
+            np.putmask(squares, np.abs(band[one] - band[other]) > reach, np.inf)
+        return squares
+
+    def reaches_as_far_as(self, squares: Floats) -> Bools:
+        return squares <= self.distance * self.distance
+
+
+def _raised(coords: Floats, height: Floats) -> Floats:
+    if coords.shape[1] == 2:
+        return np.column_stack([coords, height])
+    return coords * (1 + height / np.linalg.norm(coords, axis=1))[:, None]

@@ -1,0 +1,174 @@
+"""Thresholds for those left blank: the ones under which DBSCAN best finds what needs no thresholds to find.
+
+ST-DPC-RDMD tells bursts from background at any density. One distance and one window cannot do quite as well,
+so they are fitted to its clusters.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from ...numerics.agreement import Overlaps
+from ...numerics.extent import extent
+from ...numerics.neighbours import nearest, tree_of
+from ...numerics.rounding import round_duration, round_number
+from ...numerics.runs import runs, starts_run
+from ...points import Points
+from ...types import NOISE, Floats, Ints, Progress, part_of
+from ..bursts import find_bursts
+from ..hills import busy_places
+from .boxes import BoxTree
+from .linking import linked_clusters
+from .neighbourhood import Neighbourhood, Thresholds
+
+MIN_SIZE = 10
+_PROBES = 2000
+# The search may cluster this many rows in all, so a large layer gets few trials.
+_ROWS_TRIED, _MOST_TRIALS = 3_000_000, 40
+_WORTH_A_MOVE = 0.002
+
+_NO_BURSTS = (
+    "No place has a burst of events, so the thresholds are fitted to the places that are always busy. "
+    "Give a shorter WINDOW to cut those up in time."
+)
+_ONE_PLACE = (
+    "The points form one concentration, with no valley in it that chance would not explain. "
+    "Give a smaller DISTANCE to find its densest parts."
+)
+_NO_CLUSTERS = (
+    "The points are spread as evenly as chance would spread them, so the thresholds are set to find no clusters. "
+    "Give DISTANCE to cluster them anyway."
+)
+
+
+@dataclass(frozen=True)
+class Guide:
+    """Clusters to aim for, and a distance and a window of about their points' spacing."""
+
+    labels: Ints
+    distance: float
+    window: float
+    has_bursts: bool = True
+    notices: tuple[str, ...] = ()
+
+
+def complete(
+    given: Thresholds, points: Points, height: Floats | None, attribute: Floats | None, progress: Progress
+) -> tuple[Thresholds, tuple[str, ...]]:
+    """The thresholds with no blank left, and notices. The points are in content order."""
+    if not len(points):
+        return given, ()
+    size = given.min_size or int(np.clip(len(points) // 8, 2, MIN_SIZE))
+    limits, notices = replace(given, min_size=size), tuple[str, ...]()
+    if needs_fitting(given, points):
+        guide = guide_of(points, part_of(progress, 0, 0.6))
+        limits, notices = _fitted(limits, not given.min_size, points, guide, part_of(progress, 0.6, 1)), guide.notices
+    if attribute is not None and limits.attribute_tolerance is None:
+        limits = replace(limits, attribute_tolerance=_tolerance(Neighbourhood.of(points, limits), attribute))
+    if height is not None and not given.distance:
+        flat, raised = (neighbour_distances(Neighbourhood.of(points, limits, each), size) for each in (None, height))
+        middle = np.count_nonzero(flat <= (limits.distance or 0)) // 2
+        if 0 < flat[middle] < np.inf:
+            limits = replace(limits, distance=round_number((limits.distance or 0) * raised[middle] / flat[middle]))
+    return limits, notices
+
+
+def needs_fitting(given: Thresholds, points: Points) -> bool:
+    return not given.distance or (not given.window and bool(np.ptp(points.time)))
+
+
+def neighbour_distances(hood: Neighbourhood, min_size: int) -> Floats:
+    """For a sample of the points, in rising order, the distance at which each would become a core point."""
+    rows = _probes(len(hood))
+    return np.sort(np.sqrt(BoxTree(hood).nearest(rows, min(min_size, len(hood) + 1))[0].max(axis=1)))
+
+
+def _probes(size: int) -> Ints:
+    return np.linspace(0, size - 1, min(size, _PROBES)).astype(int)
+
+
+def guide_of(points: Points, progress: Progress) -> Guide:
+    """The points are in content order."""
+    has_time = bool(np.ptp(points.time))
+    if has_time:
+        labels, scale = find_bursts(points, part_of(progress, 0, 0.6))
+        guide = Guide(labels, scale.distance or 1, scale.window or 1)
+        if np.any(labels != NOISE):
+            return guide
+    labels = busy_places(points, part_of(progress, 0.6 * has_time, 1))
+    count = max(len(np.unique(labels[rows][labels[rows] != NOISE])) for rows in runs(points.group))
+    notices = (_NO_BURSTS,) * has_time + (_ONE_PLACE,) * (count == 1) if count else (_NO_CLUSTERS,)
+    if has_time and not count:
+        return replace(guide, notices=notices)
+    return Guide(labels, extent(points.coords) / 10 or 1, extent(points.time[:, None]) or 1, False, notices)
+
+
+def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide, progress: Progress) -> Thresholds:
+    trials, has_time = int(np.clip(_ROWS_TRIED // len(points), 2, _MOST_TRIALS)), bool(np.ptp(points.time))
+
+    @cache
+    def score(limits: Thresholds) -> float:
+        progress(min(score.cache_info().currsize / trials, 1))
+        labels = linked_clusters(Neighbourhood.of(points, limits), limits.min_size or 1)[0]
+        if np.all(guide.labels == NOISE):
+            return -float(np.count_nonzero(labels != NOISE))
+        overlaps = Overlaps.of(guide.labels, labels)
+        return (overlaps.adjusted_rand() + overlaps.cluster_f1()) / 2
+
+    def scaled(limits: Thresholds, wider: float, longer: float) -> Thresholds:
+        distance, window = (limits.distance or guide.distance) * wider, (limits.window or guide.window)
+        window *= longer if guide.has_bursts or given.distance else 1
+        window = given.window or (round_duration(window) if has_time else 0)
+        return replace(limits, distance=given.distance or round_number(distance), window=window or None)
+
+    best = scaled(given, 1, 1)
+    for _ in range(4 if given.distance or given.window else 1):
+        best = scaled(best, factor := _parting_factor(best, points, guide), factor)
+    if np.all(guide.labels == NOISE):
+        shrinking = (scaled(best, 0.7**step, 0.7**step) for step in range(8))
+        return next((limits for limits in shrinking if score(limits) == 0), best)
+
+    def moves(start: Thresholds, step: float) -> Iterator[Thresholds]:
+        for factor in (1 / step, step):
+            yield scaled(start, factor, factor)
+        for factor in (step**2, step**-2) if guide.has_bursts else ():
+            yield scaled(start, 1, factor)
+            yield scaled(start, factor**0.5, 1 / factor)
+        if size_is_free:
+            for factor in (2, 0.5):
+                size = round((start.min_size or 1) * factor)
+                if MIN_SIZE / 2 <= size <= 4 * MIN_SIZE:
+                    yield replace(scaled(start, factor ** (1 / 3), factor ** (1 / 3)), min_size=size)
+
+    for step in (2, 1.4, 1.15):
+        while True:
+            affordable = (move for move in moves(best, step) if score.cache_info().currsize < trials)
+            if not (better := next((move for move in affordable if score(move) > score(best) + _WORTH_A_MOVE), None)):
+                break
+            best = better
+    return best
+
+
+def _parting_factor(limits: Thresholds, points: Points, guide: Guide) -> float:
+    """About what scales the thresholds so that the guide's share of clustered points, less their rims, are core."""
+    distance, share = limits.distance or 1, 0.9 * np.mean(guide.labels != NOISE)
+    cloud = np.column_stack([points.coords, (points.time - points.time.min()) * distance / (limits.window or 1)])
+    cloud = np.column_stack([cloud, points.group * (4 * np.ptp(cloud, axis=0).max() + 1)])
+    distinct = cloud[starts_run(*cloud.T)]
+    count = min(limits.min_size or 1, len(distinct))
+    reach = nearest(tree_of(distinct), distinct[_probes(len(distinct))], count)[0][:, -1]
+    # A ball is smaller than the cylinder of the same radius.
+    return float(np.quantile(reach, share) * (0.87 if share else 0.6) / distance) or 1.0
+
+
+def _tolerance(hood: Neighbourhood, attribute: Floats) -> float:
+    """Wide enough for the scatter among nearby points, as the more alike of them show it."""
+    rows = _probes(len(hood))
+    squares, found = BoxTree(hood).nearest(rows, MIN_SIZE)
+    differences = np.abs(attribute[found] - attribute[rows, None])[np.isfinite(squares) & (found != rows[:, None])]
+    steps = np.diff(np.unique(attribute))
+    if not (len(differences) and len(steps)):
+        return 1.0
+    return round_number(6 * np.quantile(differences, 0.25) or steps.min() / 2)
