@@ -25,7 +25,7 @@ _GROUPS = {
     "networks": "Sensor networks",
     "evaluation": "Evaluation",
 }
-_LIBRARIES = ("scipy", "shapely", "plotly", "jinja2", "dateutil")
+_LIBRARIES = ("scipy", "shapely", "plotly", "jinja2")
 
 
 class Tool(QgsProcessingAlgorithm):
@@ -98,10 +98,9 @@ class Tool(QgsProcessingAlgorithm):
             library = (error.name or "").partition(".")[0]
             if library not in _LIBRARIES:
                 raise
-            package = library.replace("dateutil", "python-dateutil")
             message = (
                 f"This tool needs the Python library {library}. Install it for the Python that QGIS uses, with "
-                f"'python -m pip install --upgrade {package}' or, on Debian and Ubuntu, "
+                f"'python -m pip install --upgrade {library}' or, on Debian and Ubuntu, "
                 f"'sudo apt install python3-{library}'. Then restart QGIS."
             )
         raise QgsProcessingException(message)

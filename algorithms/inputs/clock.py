@@ -18,6 +18,7 @@ _SPELLINGS = {
     "h hr hrs hour hours": 3600.0,
     "d day days": DAY,
     "w wk week weeks": 7 * DAY,
+    "mo month months": 365.25 / 12 * DAY,
     "y yr yrs year years": 365.25 * DAY,
 }
 UNITS = {word: seconds for words, seconds in _SPELLINGS.items() for word in words.split()}
@@ -51,7 +52,9 @@ class Clock:
         else:
             valid = all(word in UNITS for _, word in parts)
             cure = "Give a number above zero with a unit, such as 90 s, 15 min, 2 h or 7 d"
-        length = sum(float(amount.replace(",", ".")) * UNITS.get(word, 1) for amount, word in parts)
+        amounts = [(float(amount.replace(",", ".")), UNITS.get(word, 1)) for amount, word in parts]
+        is_reach = self.dated and parameter in ("WINDOW", "MAX_GAP")
+        length = sum(_longest(amount, unit) if is_reach else amount * unit for amount, unit in amounts)
         if not (valid and 0 < length < 1e30):
             raise InputError(f"{parameter} is '{text}'. {cure}.")
         return float(f"{length:.12g}")
@@ -91,3 +94,12 @@ class Clock:
 
 
 NO_CLOCK = Clock(dated=False, unit=None, known=False)
+
+
+def _longest(amount: float, unit: float) -> float:
+    """Whole months at their longest, so that 1 month reaches from the first of any month to that of the next."""
+    if unit != UNITS["month"] or amount % 1 or not 0 < amount < 1200:
+        return amount * unit
+    # Every run of months occurs within four years.
+    starts = np.arange(48).astype("datetime64[M]")
+    return float(((starts + int(amount)).astype("datetime64[D]") - starts).max().astype(int)) * DAY

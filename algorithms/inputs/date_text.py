@@ -1,156 +1,250 @@
-"""Dates and times of day from text, as people and programs write them.
+"""Dates and times of day from a column of text.
 
-A column has few layouts and few distinct days. So each layout is matched once, its digits are read
-for all its rows together, and only the distinct days go through a date parser.
+Rows of one shape have their digits in the same places. So each shape is matched once, and numpy reads all its rows.
 """
 
-import re
-from contextlib import suppress
-from datetime import date, datetime
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 
 import numpy as np
-from dateutil import parser
+from numpy.lib.stride_tricks import sliding_window_view
 
-from ...core.types import Floats, InputError, Ints, Progress
+from ...core.types import Floats, InputError, Ints, Progress, silent
 from .clock import DAY
+from .time_formats import TIMES_OF_DAY, USUAL, Formats, Layout
+from .time_parts import Parts, days_from_1970, seconds_into_day, weekday_of
+from .time_words import ZONE_HOURS, fold
+from .zones import Zone
 
-_LONGEST, _ROWS_IN_A_BATCH = 80, 20_000
-_EPOCH = date(1970, 1, 1).toordinal()
-_CENTURY_TURNS_AT = 50
-_ZONES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
-_ZONES |= {"EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONE = (
-    rf"\s*(?P<zone>(?:{'|'.join(_ZONES)})(?![a-z]))?"
-    r"\s*(?:(?P<sign>[-+])(?P<zone_h>00?)(?::?(?P<zone_m>00))?(?![-/.0]))?"
-)
-_FRACTION, _HALF = r"(?:[.,](?P<fraction>0+))?", r"\s*(?P<half>[ap])\.?m\b\.?"
-# Layouts have 0 for every digit. In order: 5:06:07 PM, 20210304T050607, 04.03.2021 05.06.07, and 5 PM.
-_CLOCKS = [
-    re.compile(pattern + _ZONE, re.IGNORECASE)
-    for pattern in (
-        rf"(?:(?<=0)T)?(?<!0)(?P<h>00?)[:h](?P<m>00?)(?::(?P<s>00?){_FRACTION})?(?![0:])(?:{_HALF})?",
-        rf"(?:(?<=^0{{8}})[T _]?|(?<=0000-00-00)[T ])(?P<h>00)(?P<m>00)(?P<s>00)?{_FRACTION}(?!0)",
-        rf"(?<=0)[T ](?P<h>00?)\.(?P<m>00)(?:\.(?P<s>00){_FRACTION})?(?![.0])(?:{_HALF})?",
-        rf"(?:(?<=0)T|(?<=0000-00-00) |(?<!0)(?=00?\s*[ap]\.?m\b))(?P<h>00?)(?![.:0])(?:{_HALF})?",
-    )
-]
-_NUMERIC_DATE = re.compile(r"(\d{1,4})\s*[-/.年 ]\s*(\d{1,2})\s*[-/.月 ]\s*(\d{1,4})[.日]?", re.ASCII)
-_HASHING = np.random.default_rng(0).integers(2**63, size=_LONGEST + 2)
+_DIGITS = b"0123456789"
+_ZEROED = bytes.maketrans(_DIGITS, b"0" * 10)
+_NOT_DIGITS = bytes(set(range(256)) - set(_DIGITS))
+# How each order differs from DMY.
+_SWAPS = {"DMY": "", "MDY": "dm", "YMD": "dy"}
+# Usual dates, and the letters to swap for a rare format that looks the same.
+_LOOKALIKES = {"Ym": "mV", "Ymd": "dm", "dby": "dy"}
+_AMERICAN_ZONES = {"EST", "EDT", "CDT", "MST", "MDT", "PST", "PDT"}
 
 
-def read_date_text(texts: list[str], order: str | None, name: str, progress: Progress) -> tuple[Floats, Floats, Floats]:
-    """Seconds from 1970 to the day as written, seconds into that day, and the zone's offset. NaN is unreadable."""
-    days: dict[str, int] = {}
-    day_of, clock, offset = split_clocks(texts, days, progress)
-    return _read_days(list(days), order, name, np.bincount(day_of, minlength=len(days)))[day_of] * DAY, clock, offset
+@dataclass(frozen=True)
+class Written:
+    """Times as written, in seconds: from 1970 to the day, into the day, and any zone's offset. NaN is not known."""
+
+    day: Floats
+    clock: Floats
+    offset: Floats | float = np.nan
+    # The commonest first.
+    formats: list[str] = field(default_factory=list)
+    # Names of zones that give no offset, such as CST.
+    unclear_zones: set[str] = field(default_factory=set)
 
 
-def split_clocks(texts: list[str], days: dict[str, int], progress: Progress) -> tuple[Ints, Floats, Floats]:
-    """Take the time of day and the zone out of each text. What remains is entered in `days`, and numbered."""
-    day_of, (clock, offset) = np.zeros(len(texts), int), np.zeros((2, len(texts)))
-    offset[:] = np.nan
-    for start in range(0, len(texts), _ROWS_IN_A_BATCH):
-        progress(start / len(texts))
-        batch = [text.strip()[:_LONGEST] for text in texts[start : start + _ROWS_IN_A_BATCH]]
-        characters = np.array(batch, f"U{max(map(len, batch)) + 1}").view(np.int32).reshape(len(batch), -1)
-        shapes = np.where((characters > ord("0")) & (characters <= ord("9")), ord("0"), characters)
-        examples, layout_of = _distinct(shapes)
-        by_layout = np.split(np.argsort(layout_of, kind="stable"), np.cumsum(np.bincount(layout_of))[:-1])
-        for layout, listed in zip(examples, by_layout, strict=True):
-            rows, letters = start + listed, characters[listed]
-            if found := next(filter(None, (pattern.search(layout) for pattern in _CLOCKS)), None):
-                clock[rows], offset[rows] = _read_clocks(found, letters)
-                letters = np.ascontiguousarray(np.delete(letters, slice(*found.span()), axis=1))
-                if 0 < found.start() < found.end() < len(layout):
-                    letters = np.insert(letters, found.start(), ord(" "), axis=1)
-            remains, which = _distinct(letters)
-            day_of[rows] = np.array([days.setdefault(text, len(days)) for text in remains])[which]
-    return day_of, clock, offset
+@dataclass(frozen=True)
+class _Alike:
+    """The rows of one shape, and a row of digits for each."""
+
+    rows: Ints
+    digits: Ints
+    layout: Layout
+
+    def swapped(self, letters: str) -> "_Alike":
+        return replace(self, layout=self.layout.swapped(letters)) if letters else self
+
+    @cached_property
+    def zone_name(self) -> str:
+        return next((text for letter, text in self.layout.pieces if letter == "Z"), "")
+
+    @cached_property
+    def parts(self) -> Parts:
+        parts, start = {}, 0
+        for letter, text in self.layout.pieces:
+            digits = self.digits[:, start : start + text.count("0")]
+            start += digits.shape[1]
+            if letter in ("b", "p"):
+                parts[letter] = np.full(len(self.rows), self._meaning(letter, text))
+            elif letter == "f":
+                parts[letter] = _number(digits[:, :9]) / 10 ** min(len(text), 9)
+            elif letter == "z":
+                parts[letter] = _offset(digits) * (-1 if text[0] == "-" else 1)
+            elif letter and digits.size:
+                parts[letter] = _number(digits)
+        return parts
+
+    @cached_property
+    def days(self) -> Floats:
+        """From 1970. A weekday must be the date's own, and digits in TIME_FORMAT must be those of the text."""
+        days = np.broadcast_to(days_from_1970(self.parts), len(self.rows)).copy()
+        for letter, text in self.layout.pieces:
+            if letter == "a":
+                days[~np.isin(weekday_of(days), list(self.layout.meanings["a", fold(text)]))] = np.nan
+            elif letter.startswith("is"):
+                days[self.parts[letter] != int(letter[2:])] = np.nan
+        return days
+
+    def _meaning(self, letter: str, word: str) -> int:
+        meaning, *others = self.layout.meanings[letter, fold(word)]
+        if others:
+            raise InputError(
+                f"'{word}' is not the same month or time of day in every language, and the other dates do not "
+                "settle it. Replace it by its number or its English name."
+            )
+        return meaning
 
 
-def _distinct(letters: Ints) -> tuple[list[str], Ints]:
-    """The distinct texts among rows of code points, and which each row is. Sorting their hashes is far quicker."""
-    hashes, which = np.unique(letters @ _HASHING[: letters.shape[1]], return_inverse=True)
-    example = np.zeros(len(hashes), int)
-    example[which] = np.arange(len(which))
-    return letters[example].view(f"U{letters.shape[1]}").ravel().tolist(), which
+def read_dates(texts: list[str], order: str | None, name: str, progress: Progress = silent) -> Written:
+    """Texts in any of the usual formats. `order` is DATE_ORDER, and `name` is the field's, for messages."""
+    groups = _match(texts, USUAL, progress)
+    # Mar-21 may be a day with no year.
+    for group in groups:
+        if group.layout.date_letters == "by":
+            group.days[(group.parts["y"] >= 1) & (group.parts["y"] <= 31)] = np.nan
+    open_order = [group for group in groups if group.layout.date_letters in ("dmY", "dmy")]
+    settled = [
+        group.swapped("dy" if order == "YMD" and group.layout.date_letters == "dby" else "")
+        for group in groups
+        if group.layout.date_letters not in ("dmY", "dmy")
+    ]
+    _check_lookalikes(settled, texts, name)
+    if open_order:
+        settled += _in_one_order(open_order, order, texts, name)
+    return _written(settled, len(texts))
 
 
-def _read_clocks(found: re.Match[str], letters: Ints) -> tuple[Floats, Floats]:
-    parts = found.groupdict()
-
-    def digits(part: str) -> Floats:
-        columns = letters[:, slice(*found.span(part))] if parts.get(part) else letters[:, :0]
-        return (columns - ord("0")) @ 10.0 ** np.arange(columns.shape[1])[::-1]
-
-    hour, minute, second = digits("h"), digits("m"), digits("s")
-    if half := parts.get("half"):
-        hour = np.where(hour > 12, hour, hour % 12 + 12 * (half.lower() == "p"))
-    clock = 3600 * hour + 60 * minute + second + digits("fraction") / 10.0 ** len(parts.get("fraction") or "")
-    # Catalogues round up to hour 24, minute 60 and second 60.
-    clock[(hour > 24) | (minute > 60) | (second > 61)] = np.nan
-    offset = (3600 * digits("zone_h") + 60 * digits("zone_m")) * (-1 if parts["sign"] == "-" else 1)
-    return clock, offset if parts["sign"] else offset + 3600 * _ZONES.get((parts["zone"] or "").upper(), np.nan)
+def read_by_pattern(texts: list[str], pattern: str, progress: Progress = silent) -> Written:
+    """Texts in one strptime pattern."""
+    return _written(_match(texts, Formats.typed(pattern), progress), len(texts))
 
 
-def _read_days(texts: list[str], order: str | None, name: str, rows: Ints) -> Floats:
-    """Days from 1970. `rows` counts the rows that have each text."""
-    texts = [text.strip(" ,_\t\u00a0") for text in texts]
-    numeric = {at: found.groups() for at, text in enumerate(texts) if (found := _NUMERIC_DATE.search(text))}
-    days = np.array([np.nan if at in numeric else _day_in_words(text, order) for at, text in enumerate(texts)])
-    for at, parts in numeric.items():
-        days[at] = _day(parts, "YMD") if len(parts[0]) > 2 else np.nan
-    if short := [at for at, parts in numeric.items() if len(parts[0]) <= 2]:
-        readings = {each: np.array([_day(numeric[at], each) for at in short]) for each in ("DMY", "MDY", "YMD")}
-        days[short] = readings[order or _settle_order(readings, rows[short], name, texts[short[0]])]
-    return days
+def read_clocks(texts: list[str]) -> Written:
+    """Times of day. Any date before them is left out, as spreadsheets write 1899-12-30 17:06."""
+    return _written(_match(texts, TIMES_OF_DAY, silent), len(texts), with_days=False)
 
 
-def _settle_order(readings: dict[str, Floats], rows: Ints, name: str, example: str) -> str:
-    """The one order of day, month and year that the column allows."""
-    fits = {order: ~np.isnan(days) for order, days in readings.items()}
-    best, other = sorted(("DMY", "MDY"), key=lambda order: -rows[fits[order]].sum())
-    only_best, only_other = rows[fits[best] & ~fits[other]].sum(), rows[fits[other] & ~fits[best]].sum()
-    # A few rows that fit only the other order are slips of the hand.
-    settled = only_best > 20 * only_other or np.array_equal(readings[best], readings[other], equal_nan=True)
-    if fits["YMD"].any() and rows[fits["YMD"]].sum() >= rows[fits[best]].sum():
-        # 21/03/04 may have its year first. That is ruled out only if it would scatter the dates more widely.
-        spans = [np.ptp(readings[order][fits[order]]) if fits[order].any() else np.inf for order in (best, "YMD")]
-        settled &= spans[0] < spans[1]
-    if not settled:
+def _match(texts: list[str], formats: Formats, progress: Progress) -> list[_Alike]:
+    """The rows that match one of the formats, by shape."""
+    if not texts:
+        return []
+    joined = _joined(texts)
+    shapes, shape_of = _shapes(joined, len(texts))
+    digits = np.frombuffer(joined.translate(None, _NOT_DIGITS), np.uint8) - ord("0")
+    widths = np.array([shape.count("0") for shape in shapes], np.int64)
+    starts = np.cumsum(widths[shape_of]) - widths[shape_of]
+    by_shape = np.argsort(shape_of, kind="stable")
+    bounds = np.append(0, np.cumsum(np.bincount(shape_of)))
+    groups = []
+    for at, layout in enumerate(formats.layouts(shapes)):
+        if at % 1000 == 0:
+            progress(at / len(shapes))
+        if layout:
+            rows = by_shape[bounds[at] : bounds[at + 1]]
+            groups.append(_Alike(rows, sliding_window_view(digits, widths[at])[starts[rows]], layout))
+    return groups
+
+
+def _joined(texts: list[str]) -> bytes:
+    """With a NUL between the texts, and the digits of any script as 0 to 9."""
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join(text.replace("\0", " ") for text in texts)
+    if not joined.isascii():
+        for digit in filter(str.isdecimal, set(joined)):
+            joined = joined.replace(digit, str(int(digit)))
+    return joined.encode(errors="replace")
+
+
+def _shapes(joined: bytes, size: int) -> tuple[list[str], Ints]:
+    """The distinct shapes, and which each row has."""
+    zeroed = joined.translate(_ZEROED) + b"\0"
+    first = zeroed[: zeroed.index(b"\0") + 1]
+    # A program writes every row alike, and then there is no need to split them.
+    if len(first) * size == len(zeroed) and first * size == zeroed:
+        return [first[:-1].decode()], np.zeros(size, np.int32)
+    number: dict[bytes, int] = defaultdict(count().__next__)
+    shape_of = np.fromiter(map(number.__getitem__, zeroed.split(b"\0")), np.int32, size)
+    return [shape.decode() for shape in number], shape_of
+
+
+def _number(digits: Ints) -> Ints:
+    number = np.zeros(len(digits), np.int32)
+    for column in digits.T:
+        number = 10 * number + column
+    return number
+
+
+def _offset(digits: Ints) -> Floats:
+    """From the digits of +2, +0530 or +00:53:28."""
+    hours, rest = np.divmod(_number(digits) * 100 ** ((6 - digits.shape[1]) // 2), 10_000)
+    minutes, seconds = np.divmod(rest, 100)
+    return np.where((hours <= 14) & (minutes < 60), 3600 * hours + 60 * minutes + seconds, np.nan)
+
+
+def _days_of(groups: list[_Alike]) -> Floats:
+    return np.concatenate([group.days for group in groups])
+
+
+def _check_lookalikes(groups: list[_Alike], texts: list[str], name: str) -> None:
+    """2021-11 is no month if 2021-40 is in the same column."""
+    for letters, swap in _LOOKALIKES.items():
+        alike = [group for group in groups if group.layout.date_letters == letters]
+        is_main = 2 * sum(len(group.rows) for group in alike) > sum(len(group.rows) for group in groups)
+        if not (is_main and (misfits := np.isnan(_days_of(alike))).any()):
+            continue
+        other = [group.swapped(swap) for group in alike]
+        other_misfits = np.isnan(_days_of(other))
+        if other_misfits.sum() < misfits.sum() and not misfits.all():
+            row = np.concatenate([group.rows for group in alike])[np.argmax(misfits & ~other_misfits)]
+            raise InputError(
+                f"The dates in the field '{name}' look like {alike[0].layout.pattern}, but '{texts[row]}' cannot be. "
+                f"Give that as TIME_FORMAT, or the format that they have, such as {other[0].layout.pattern}."
+            )
+
+
+def _in_one_order(groups: list[_Alike], given: str | None, texts: list[str], name: str) -> list[_Alike]:
+    """With day, month and year in the order given, or else in the one order that the column allows."""
+    orders = list(_SWAPS) if all(group.layout.date_letters == "dmy" for group in groups) else ["DMY", "MDY"]
+    readings = {order: [group.swapped(_SWAPS[order]) for group in groups] for order in orders}
+    if given in readings:
+        return readings[given]
+    days = {order: _days_of(reading) for order, reading in readings.items()}
+    best, *others = sorted(days, key=lambda order: np.isnan(days[order]).sum())
+    if not all(_rules_out(days[best], days[other], by_scatter=other == "YMD") for other in others):
         raise InputError(
-            f"The dates in the field '{name}', such as '{example}', do not settle which part is the day. "
-            "Set DATE_ORDER to DMY, MDY or YMD."
+            f"The dates in the field '{name}', such as '{texts[groups[0].rows[0]]}', do not settle which part is the "
+            "day. Set DATE_ORDER to DMY, MDY or YMD."
         )
-    return best
+    return readings[best]
 
 
-def _day(parts: tuple[str, ...], order: str) -> float:
-    year, month, day = (parts[order.index(part)] for part in "YMD")
-    try:
-        return date(_in_full(int(year)) if len(year) <= 2 else int(year), int(month), int(day)).toordinal() - _EPOCH
-    except ValueError:
-        return np.nan
+def _rules_out(days: Floats, other: Floats, *, by_scatter: bool) -> bool:
+    """Whether one reading of the dates leaves no room for another."""
+    fits, other_fits = ~np.isnan(days), ~np.isnan(other)
+    # A few rows that fit only the other order are slips of the hand.
+    if (fits & ~other_fits).sum() > 20 * (other_fits & ~fits).sum() or np.array_equal(days, other, equal_nan=True):
+        return True
+    # Nearly any date such as 25/03/21 could have its year first. Its days would then be years apart.
+    return bool(by_scatter and other_fits.any() and np.ptp(other[other_fits]) > 1.1 * np.ptp(days[fits]))
 
 
-def _in_full(year: int) -> int:
-    return year + (2000 if year < _CENTURY_TURNS_AT else 1900)
-
-
-class _Words(parser.parserinfo):
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        """dateutil counts from the present year, which would change a result as the years pass."""
-        return year if century_specified or year > 99 else _in_full(year)
-
-
-_WORDS = parser.parser(_Words())
-
-
-def _day_in_words(text: str, order: str | None) -> float:
-    """For '4 March 2021', '2021-03' or '20210304'. A year must be given, and any clock has been read."""
-    if re.search(r"[^\W\d]{3}|\d{4}", text) and not re.fullmatch(r"[\d.,]{5,7}|[\d.,]{9,}", text):
-        with suppress(ValueError, OverflowError):
-            found = _WORDS.parse(text, datetime(1, 1, 1), ignoretz=True, yearfirst=order == "YMD")
-            if isinstance(found, datetime) and found.year > 1 and found.time() == datetime.min.time():
-                return found.toordinal() - _EPOCH
-    return np.nan
+def _written(groups: list[_Alike], size: int, *, with_days: bool = True) -> Written:
+    day, clock, offset = np.full((3, size), np.nan)
+    zone_names = {group.zone_name.upper() for group in groups}
+    hours = ZONE_HOURS | ({"CST": -6} if zone_names & _AMERICAN_ZONES else {})
+    formats: Counter[str] = Counter()
+    unclear = set()
+    for group in groups:
+        days = group.days * DAY if with_days else np.zeros(len(group.rows))
+        seconds = seconds_into_day(group.parts)
+        if "z" in group.parts:
+            offset[group.rows] = group.parts["z"]
+            seconds = np.where(np.isnan(group.parts["z"]), np.nan, seconds)
+        elif group.zone_name.upper() in hours:
+            offset[group.rows] = 3600 * hours[group.zone_name.upper()]
+        elif with_days and "/" in group.zone_name and (zone := Zone.find(group.zone_name)):
+            offset[group.rows] = zone.offsets_on_wall(days + seconds)
+        elif group.zone_name:
+            unclear.add(group.zone_name)
+        day[group.rows], clock[group.rows] = days, seconds
+        formats[group.layout.pattern] += int(np.isfinite(days + seconds).sum())
+    return Written(day, clock, offset, [pattern for pattern, rows in formats.most_common() if rows], unclear)

@@ -1,17 +1,18 @@
-"""Times from a field of any type, never through the machine's time zone."""
+"""Times from fields of any type, never through the machine's time zone or locale."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime, timezone
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 import numpy as np
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.types import Bools, Floats, InputError, Ints, Progress, silent
 from ..job import Job
-from .clock import DAY, NO_CLOCK, UNITS, Clock
-from .date_text import read_date_text, split_clocks
+from .clock import DAY, NO_CLOCK, Clock
+from .date_text import Written, read_by_pattern, read_clocks, read_dates
 from .numbers import as_number, read_numbers
+from .placeholder_dates import find_placeholders
+from .time_numbers import SPREADSHEET_DAYS, clocks_in_numbers, dates_in_numbers, undated_clock
 from .values import Values
 from .zones import Zone, repeats_an_hour
 
@@ -19,21 +20,10 @@ CLOCKS_GO_BACK = (
     "A track's times step back by an hour at night, as when summer time ends. Give the local zone as TIME_ZONE, such "
     "as Europe/Berlin, so that the repeated hour is put in order."
 )
-# Epoch times of these sizes fall between 1973 and 2286.
-_EPOCH_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
-_EPOCH_LOW, _EPOCH_HIGH = 1e8, 1e10
 _YEAR_1, _YEAR_10000 = -62_135_596_800, 253_402_300_800
-_MOST_SLIPS = 0.05
-_SPREADSHEET_1970 = 25_569
-
-
-@dataclass(frozen=True)
-class _Written:
-    """A time as written: the day's start and the time into it, in seconds, and any zone's offset."""
-
-    day: Floats
-    clock: Floats
-    offset: Floats | float = np.nan
+# What comes after the year, the month, the day, the hour and the minute.
+_BETWEEN_PARTS = "   ::"
+_FORMATS_LOGGED = 6
 
 
 @dataclass(frozen=True)
@@ -78,147 +68,166 @@ def time_fields(job: Job) -> list[str]:
 
 def read_times(job: Job, columns: list[Values], progress: Progress, *, tracks: Ints | None = None) -> Times:
     """From the columns that `time_fields` names. If the rows are fixes, `tracks` numbers the track of each."""
+    pattern = job.text("TIME_FORMAT")
     time_of_day = columns[-1] if job.text("TIME_OF_DAY_FIELD") else None
     dates = columns[:-1] if time_of_day else columns
-    found = _read(job, dates, progress)
+    # TIME_FORMAT may take in the time of day.
+    if pattern and time_of_day and (whole := read_by_pattern(_side_by_side(columns), pattern, progress)).formats:
+        return _as_instants(job, _names(columns), whole, tracks)
+    in_parts = len(dates) > 1 or bool(job.text("DATE_FIELDS"))
+    found = _from_parts(job, dates, progress) if in_parts else _from_field(job, dates[0], pattern, progress)
     if isinstance(found, Times):
         if time_of_day:
-            name = dates[0].field.name()
-            raise InputError(f"The field '{name}' holds plain numbers, not dates. Leave TIME_OF_DAY_FIELD blank.")
+            raise InputError(
+                f"The field '{_names(dates)}' holds plain numbers, not dates. Leave TIME_OF_DAY_FIELD blank, or give "
+                "the dates' TIME_UNIT or TIME_FORMAT."
+            )
         return found
+    if pattern and not found.formats and (example := next(filter(str.strip, _side_by_side(dates)), None)):
+        raise InputError(
+            f"TIME_FORMAT is '{pattern}', but no time in '{_names(dates)}' matches it in full. One is '{example[:80]}'."
+        )
     if time_of_day:
-        clock, offset = _time_of_day(time_of_day)
-        found = _Written(found.day, clock, np.where(np.isnan(offset), found.offset, offset))
-    return _in_zone(job, found, tracks)
+        found = _at_time_of_day(job, found, time_of_day)
+    return _as_instants(job, _names(dates), found, tracks)
 
 
 def read_time_column(job: Job, column: Values, *, beside: Clock | None = None) -> Times:
     """From a column that holds whole times, but is not the tool's time field. It takes the zone of times `beside`."""
-    found = _read(job, [column], silent)
-    return found if isinstance(found, Times) else _in_zone(job, found, None, beside.zone if beside else None)
+    pattern = job.text("TIME_FORMAT")
+    fits = pattern and read_by_pattern(column.texts(), pattern).formats
+    found = _from_field(job, column, pattern if fits else None, silent)
+    if isinstance(found, Times):
+        return found
+    return _as_instants(job, column.field.name(), found, None, beside.zone if beside else None)
 
 
-def _read(job: Job, columns: list[Values], progress: Progress) -> _Written | Times:
-    column = columns[0]
-    name = column.field.name()
+def _from_field(job: Job, column: Values, pattern: str | None, progress: Progress) -> Written | Times:
+    """Numbers that are no dates are `Times` already."""
+    name, order = column.field.name(), job.text("DATE_ORDER")
     if column.field.type() == QMetaType.Type.QTime:
         raise InputError(
             f"The field '{name}' has no dates. Give the date as DATETIME_FIELD, and it as TIME_OF_DAY_FIELD."
         )
-    pattern = job.text("TIME_FORMAT") or " ".join(["%Y", "%m", "%d", "%H", "%M", "%S"][: len(columns)])
-    if len(columns) > 1 or (job.text("TIME_FORMAT") and not column.field.isDateOrTime()):
-        return _by_pattern([" ".join(row) for row in zip(*(each.texts() for each in columns), strict=True)], pattern)
-    if _holds_numbers(column):
-        return _from_numbers(job, name, read_numbers(column))
-    return _Written(*read_date_text(column.texts(), job.text("DATE_ORDER"), name, progress))
+    if column.field.isDateOrTime():
+        return replace(read_dates(column.texts(), None, name, progress), formats=["stored"])
+    if pattern:
+        return read_by_pattern(_side_by_side([column]), pattern, progress)
+    texts = [] if column.field.isNumeric() else column.texts()
+    if texts and job.text("TIME_UNIT") == SPREADSHEET_DAYS:
+        return _days_among_dates(job, column, texts)
+    if not _holds_numbers(column, texts):
+        return read_dates(texts, order, name, progress)
+    numbers = read_numbers(column)
+    if written := dates_in_numbers(job, name, numbers):
+        return written
+    clock = undated_clock(job, name, numbers)
+    return Times(numbers * (clock.unit or 1), clock)
 
 
-def _by_pattern(texts: list[str], pattern: str) -> _Written:
-    wall, offset = np.full((2, len(texts)), np.nan)
-    for row, text in enumerate(texts):
-        with suppress(ValueError):
-            moment = datetime.strptime(text.strip(), pattern)
-            wall[row] = moment.replace(tzinfo=timezone.utc).timestamp()
-            offset[row] = wall[row] - moment.timestamp() if moment.tzinfo else np.nan
-    return _Written(wall - wall % DAY, wall % DAY, offset)
+def _days_among_dates(job: Job, column: Values, texts: list[str]) -> Written:
+    """A spreadsheet shows the number in any cell that has lost its date format."""
+    name = column.field.name()
+    dates = read_dates(texts, job.text("DATE_ORDER"), name)
+    days = dates_in_numbers(job, name, read_numbers(column)) or dates
+    is_number = ~np.isnan(days.day)
+    return replace(
+        dates, day=np.where(is_number, days.day, dates.day), clock=np.where(is_number, days.clock, dates.clock)
+    )
 
 
-def _in_zone(job: Job, written: _Written, tracks: Ints | None, zone: Zone | None = None) -> Times:
+def _from_parts(job: Job, columns: list[Values], progress: Progress) -> Written:
+    if pattern := job.text("TIME_FORMAT"):
+        return read_by_pattern(_side_by_side(columns), pattern, progress)
+    # After year, month and day, a last field may hold the whole time of day, such as 945.
+    if len(columns) == 4:
+        return _at_time_of_day(job, _from_parts(job, columns[:3], progress), columns[3])
+    texts = _side_by_side(columns, _BETWEEN_PARTS)
+    return read_dates(texts, job.text("DATE_ORDER") or "YMD", _names(columns), progress)
+
+
+def _side_by_side(columns: list[Values], between: str = "") -> list[str]:
+    """Each row's values as one text, with spaces between them unless other marks are given."""
+    if len(columns) == 1 and not columns[0].field.isNumeric():
+        return columns[0].texts()
+    parts = [[text.strip().removesuffix(".0") for text in column.texts()] for column in columns]
+    template = "".join("{}" + mark for mark, _ in zip(chain(between, repeat(" ")), columns, strict=False))
+    return list(map(template[:-1].format, *parts))
+
+
+def _at_time_of_day(job: Job, dates: Written, column: Values) -> Written:
+    texts = [] if column.field.isNumeric() else column.texts()
+    if _holds_numbers(column, texts):
+        width = min((len(text.strip()) for text in texts if text.strip().isdecimal()), default=0)
+        clocks = clocks_in_numbers(column.field.name(), read_numbers(column), width)
+    else:
+        clocks = read_clocks(texts)
+    _log_formats(job, column.field.name(), ["stored"] if column.field.isDateOrTime() else clocks.formats)
+    offset = np.where(np.isnan(clocks.offset), dates.offset, clocks.offset)
+    return Written(dates.day, clocks.clock, offset, dates.formats, clocks.unclear_zones)
+
+
+def _holds_numbers(column: Values, texts: list[str]) -> bool:
+    if column.field.isNumeric():
+        return True
+    filled = list(filter(None, texts))
+    sample = [text for text in filled[:: len(filled) // 500 + 1] if any(map(str.isdigit, text))]
+    return 2 * sum("_" not in text and not np.isnan(as_number(text.replace(",", ""))) for text in sample) > len(sample)
+
+
+def _as_instants(job: Job, name: str, written: Written, tracks: Ints | None, zone: Zone | None = None) -> Times:
+    """Times with no zone are wall-clock times in `zone` or TIME_ZONE, or else stay as written."""
+    _log_formats(job, name, written.formats)
     # To the millisecond, as in a date-time field, so that every spelling of a time gives the same number.
     wall = np.round((written.day + written.clock) * 1000) / 1000
     wall[(wall < _YEAR_1) | (wall >= _YEAR_10000)] = np.nan
+    placeholders = _placeholders(job, name, np.where(np.isnan(wall), np.nan, written.day), written.clock)
+    wall[placeholders] = np.nan
+
     dates_only = len(wall) > 0 and not written.clock[~np.isnan(wall)].any()
     local_zone = Zone.named(typed) if (typed := job.text("TIME_ZONE")) else None
     # Dates stay whole days apart, even where a day has 25 hours.
     zone = zone or (None if dates_only else local_zone)
     unzoned = np.where(np.isnan(written.offset), wall, np.nan)
+    _check_zones(job, name, written, unzoned, zone)
     offset = np.where(np.isnan(written.offset), zone.offsets_on_wall(unzoned, tracks) if zone else 0, written.offset)
     goes_back = zone is None and tracks is not None and repeats_an_hour(unzoned, tracks)
     if goes_back:
         job.warn(CLOCKS_GO_BACK)
-    return Times(wall - offset, Clock(dates_only=dates_only, zone=zone), offset, clocks_go_back=goes_back)
+    return Times(wall - offset, Clock(dates_only=dates_only, zone=zone), offset, placeholders, goes_back)
 
 
-def _holds_numbers(column: Values) -> bool:
-    if column.field.isNumeric():
-        return True
-    if column.field.isDateOrTime():
-        return False
-    filled = [text for text in column.texts() if text]
-    sample = [text for text in filled[:: len(filled) // 1000 + 1] if any(map(str.isdigit, text))]
-    return 2 * sum(not np.isnan(as_number(text.replace(",", ""))) for text in sample) > len(sample)
+def _log_formats(job: Job, name: str, formats: list[str]) -> None:
+    if formats:
+        more = ", and others" * (len(formats) > _FORMATS_LOGGED)
+        job.log(f"The times in '{name}' are read as {' or '.join(formats[:_FORMATS_LOGGED])}{more}.")
 
 
-def _from_numbers(job: Job, name: str, numbers: Floats) -> _Written | Times:
-    unit = job.text("TIME_UNIT")
-    if unit is None and (packed := _packed_dates(numbers)):
-        job.log(f"The numbers in '{name}' are read as dates, with the year first.")
-        return packed
-    unit = unit or _epoch_unit(name, numbers)
-    if unit is None:
-        job.log(f"The times in '{name}' are plain numbers. Set TIME_UNIT if they have a unit.")
-        return Times(numbers, Clock(dated=False, unit=None))
-    if unit == "spreadsheet days":
-        return _Written((numbers // 1 - _SPREADSHEET_1970) * DAY, numbers % 1 * DAY)
-    if unit not in _EPOCH_UNITS:
-        return Times(numbers * UNITS[unit], Clock(dated=False, unit=UNITS[unit]))
-    job.log(f"The numbers in '{name}' are read as {unit} since 1970.")
-    days, clock = np.divmod(numbers * _EPOCH_UNITS[unit], DAY)
-    return _Written(days * DAY, clock, 0.0)
-
-
-def _packed_dates(numbers: Floats) -> _Written | None:
-    """For 20210304, 202103040506 and 20210304050607 throughout."""
-    known = numbers[numbers > 0]
-    digits = len(f"{np.median(known):.0f}") if len(known) else 0
-    if digits not in (8, 12, 14) or np.any(known % 1):
-        return None
-    texts = [text if len(text := f"{number:.0f}") == digits and "15" <= text < "22" else "" for number in numbers]
-    if texts.count("") > len(numbers) - (1 - _MOST_SLIPS) * len(known):
-        return None
-    written = _Written(*read_date_text(texts, "YMD", "", silent))
-    return written if np.isfinite(written.day + written.clock).sum() >= (1 - _MOST_SLIPS) * len(known) else None
-
-
-def _epoch_unit(name: str, numbers: Floats) -> str | None:
-    size = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
-    fitting = {
-        unit: size[(size * scale >= _EPOCH_LOW) & (size * scale < _EPOCH_HIGH)] for unit, scale in _EPOCH_UNITS.items()
-    }
-    seconds, milliseconds = fitting["seconds"], fitting["milliseconds"]
-    if len(seconds) and len(milliseconds) and milliseconds.min() > 100 * size[size < 1e11].max():
-        raise InputError(
-            f"The field '{name}' seems to mix seconds ({seconds.min():.0f}) and milliseconds "
-            f"({milliseconds.min():.0f}). Convert them to one unit, or set TIME_UNIT if they have one."
+def _placeholders(job: Job, name: str, day: Floats, clock: Floats) -> Bools:
+    found = find_placeholders(day / DAY, dates_only=not np.any(clock > 0))
+    if found.any():
+        dates = " or ".join(np.datetime_as_string(np.unique(day[found]).astype("datetime64[s]"), "D"))
+        job.warn(
+            f"{np.count_nonzero(found):,} of {len(day):,} times in '{name}' are on {dates}, far from the rest. "
+            "That is a placeholder for an unknown date, so they are marked 'no time'."
         )
-    return next((unit for unit, fit in fitting.items() if 2 * len(fit) > len(size) and _is_epoch(unit, size)), None)
+    return found
 
 
-def _is_epoch(unit: str, size: Floats) -> bool:
-    """Seconds that run up from near zero count from the start of a record, not from 1970."""
-    return bool(unit != "seconds" or np.median(size) > 5 * _EPOCH_LOW or np.quantile(size, 0.05) > _EPOCH_LOW)
+def _check_zones(job: Job, name: str, written: Written, unzoned: Floats, zone: Zone | None) -> None:
+    """Times with no clear zone compare rightly among themselves, but not with others."""
+    if written.unclear_zones:
+        which = f"The zone {' or '.join(sorted(written.unclear_zones)[:3])} in '{name}' has no one known offset."
+        cure = "Give the local zone as TIME_ZONE, such as America/Chicago, Asia/Shanghai or Asia/Kolkata."
+        if not zone and (len(written.unclear_zones) > 1 or np.isfinite(written.offset).any()):
+            raise InputError(f"{which} {cure}")
+        job.warn(f"{which} It is taken for {zone.name}." if zone else f"{which} Its times are taken as written. {cure}")
+    elif not zone and (count := np.count_nonzero(~np.isnan(unzoned))) and np.nan_to_num(written.offset).any():
+        job.warn(
+            f"{count:,} of {len(unzoned):,} times in '{name}' have no zone, unlike the others, and are taken as UTC. "
+            "If they are local times, give TIME_ZONE."
+        )
 
 
-def _time_of_day(column: Values) -> tuple[Floats, Floats]:
-    """Seconds into the day, and the zone's offset."""
-    if _holds_numbers(column):
-        return _packed_clocks(read_numbers(column)), np.full(len(column), np.nan)
-    days: dict[str, int] = {}
-    texts = column.texts()
-    day_of, clock, offset = split_clocks(texts, days, silent)
-    remains = list(days)
-    no_clock = [remains[at] == text.strip() for at, text in zip(day_of.tolist(), texts, strict=True)]
-    return np.where(no_clock, np.nan, clock), offset
-
-
-def _packed_clocks(numbers: Floats) -> Floats:
-    """A spreadsheet's share of a day, hours, 1745 or 174530, going by the size of the column's numbers."""
-    known = numbers[numbers >= 0]
-    size = np.quantile(known, 1 - _MOST_SLIPS, method="higher") if len(known) else 0
-    if size <= 24:
-        clock = numbers * (DAY if size < 1 else 3600)
-    else:
-        hour, rest = np.divmod(numbers * (100 if size <= 2400 else 1), 10_000)
-        minute, second = np.divmod(rest, 100)
-        clock = np.where((minute < 60) & (second < 61), 3600 * hour + 60 * minute + second, np.nan)
-    return np.where((clock >= 0) & (clock <= DAY), clock, np.nan)
+def _names(columns: list[Values]) -> str:
+    return ", ".join(column.field.name() for column in columns)

@@ -1,6 +1,9 @@
 """Time zones, from Qt's database. Python's own has no data on Windows."""
 
+import re
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
 
 import numpy as np
 from qgis.PyQt.QtCore import QDateTime, QTimeZone
@@ -9,6 +12,8 @@ from ...core.numerics.rounding import SECONDS_IN
 from ...core.types import Bools, Floats, InputError, Ints
 
 _HOUR, _DAY = SECONDS_IN["h"], SECONDS_IN["d"]
+_JITTER = 60
+_OFFSET = re.compile(r"(?:UTC|GMT)?([-+])(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -18,13 +23,21 @@ class Zone:
     name: str
 
     @classmethod
+    def find(cls, typed: str) -> "Zone | None":
+        name = typed.strip().replace(" ", "_")
+        if offset := _OFFSET.fullmatch(typed.replace(" ", "")):
+            name = f"UTC{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
+        zone = cls(_names().get(name.lower(), name))
+        return zone if name.lower() in _names() or ((offset or "/" in name) and zone.in_qt().isValid()) else None
+
+    @classmethod
     def named(cls, typed: str) -> "Zone":
-        names = {bytes(name).decode().lower(): bytes(name).decode() for name in QTimeZone.availableTimeZoneIds()}
-        if typed.strip().lower() not in names:
-            raise InputError(
-                f"TIME_ZONE is '{typed}'. Give a name such as Europe/Berlin, or an offset such as UTC+08:00."
-            )
-        return cls(names[typed.strip().lower()])
+        """From TIME_ZONE."""
+        if zone := cls.find(typed):
+            return zone
+        nearest = get_close_matches(typed.lower(), _names(), n=1)
+        example = _names()[nearest[0]] if nearest else "Europe/Berlin"
+        raise InputError(f"TIME_ZONE is '{typed}'. Give a name such as {example}, or an offset such as UTC+08:00.")
 
     def in_qt(self) -> QTimeZone:
         return QTimeZone(self.name.encode())
@@ -67,21 +80,30 @@ def repeats_an_hour(wall: Floats, tracks: Ints) -> bool:
     return bool(2 * np.count_nonzero(at_night & by_an_hour) > len(back))
 
 
+@cache
+def _names() -> dict[str, str]:
+    return {bytes(name).decode().lower(): bytes(name).decode() for name in QTimeZone.availableTimeZoneIds()}
+
+
 def _in_second_run(wall: Floats, tracks: Ints, is_repeated: Bools) -> Bools:
-    """The rows of a repeated hour that come after its one step back."""
+    """The rows of a repeated hour that come after its longest step back."""
     second = np.zeros(len(wall), bool)
     if is_repeated.any():
         rows = _as_recorded(wall, tracks)
         rows = rows[is_repeated[rows]]
         is_another = (np.diff(tracks[rows]) != 0) | (np.abs(np.diff(wall[rows])) > _DAY)
         for hour in np.split(rows, np.flatnonzero(is_another) + 1):
-            steps_back = np.cumsum(np.diff(wall[hour]) < 0)
-            second[hour[1:]] = steps_back * (steps_back.max(initial=0) == 1)
+            back = np.diff(wall[hour], prepend=wall[hour[:1]]).clip(max=0)
+            # A logger may swap fixes that are seconds apart.
+            if back.min(initial=0) < -_JITTER:
+                second[hour[back.argmin() :]] = True
     return second
 
 
 def _as_recorded(wall: Floats, tracks: Ints) -> Ints:
-    """The rows that have times, track by track. A file with the newest first is read from its end."""
+    """The rows that have times, track by track. A file may have the newest first. A shuffled one tells nothing."""
     rows = np.flatnonzero(~np.isnan(wall))
     rows = rows[np.argsort(tracks[rows], kind="stable")]
-    return rows if np.sign(np.diff(wall[rows]))[np.diff(tracks[rows]) == 0].sum() >= 0 else rows[::-1]
+    steps = np.diff(wall[rows])[np.diff(tracks[rows]) == 0]
+    forward, back = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return rows if forward >= 3 * back else rows[::-1] if back >= 3 * forward else rows[:0]

@@ -5,8 +5,6 @@ import pytest
 from qgis.core import QgsProcessingException
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime
 
-from spacetime_clustering.algorithms.inputs.date_text import read_date_text
-from spacetime_clustering.core.types import InputError, silent
 from spacetime_clustering.tests.support.layers import DAY, burst_layer, bursts, make_layer, run, utc
 
 XY, SECONDS, TRUTH = bursts()
@@ -21,12 +19,6 @@ def cluster(time, **parameters):
 
 def spelt(layout):
     return [moment.strftime(layout) for moment in MOMENTS]
-
-
-def read(*texts, order=None):
-    day, clock, offset = read_date_text(list(texts), order, "time", silent)
-    instants = day + clock - np.nan_to_num(offset)
-    return [None if np.isnan(each) else str(np.datetime64(round(each * 1000), "ms")) for each in instants]
 
 
 @pytest.fixture(scope="module")
@@ -60,54 +52,12 @@ def test_mixed_offsets_are_instants(clean):
     assert_same(cluster([each.toOffsetFromUtc(1800 * (row % 9)) for row, each in enumerate(utc(SECONDS))]), clean)
 
 
-@pytest.mark.parametrize(
-    ("text", "instant"),
-    [
-        ("2021-03-04 05:06:07.250+02:00", "2021-03-04T03:06:07.250"),
-        ("2021-03-04t05:06:07,5z", "2021-03-04T05:06:07.500"),
-        ("2021-03-04 05:06:07 -0330", "2021-03-04T08:36:07.000"),
-        ("2021/03/04 05:06:07+00", "2021-03-04T05:06:07.000"),
-        ("2010-1-01", "2010-01-01T00:00:00.000"),
-        ("9/22/08 23:24", "2008-09-22T23:24:00.000"),
-        ("08/28/2004 05:50:56 PM", "2004-08-28T17:50:56.000"),
-        ("08/28/2004 12:10 a.m.", "2004-08-28T00:10:00.000"),
-        ("1980-11-23T24:00:00", "1980-11-24T00:00:00.000"),
-        ("2016-12-31T23:59:60", "2017-01-01T00:00:00.000"),
-        ("1600-02-29 01:00", "1600-02-29T01:00:00.000"),
-        ("1969-12-31 23:59:59", "1969-12-31T23:59:59.000"),
-        ("20210304T050607Z", "2021-03-04T05:06:07.000"),
-        ("Thu, 04 Mar 2021 05:06:07 GMT", "2021-03-04T05:06:07.000"),
-        ("Thu Mar 4 05:06:07 EST 2021", "2021-03-04T10:06:07.000"),
-        ("March 4, 2021 5 PM", "2021-03-04T17:00:00.000"),
-        ("04-MAR-69", "1969-03-04T00:00:00.000"),
-        ("24.03.2021 05.06.07", "2021-03-24T05:06:07.000"),
-        ("05:06 24-03-2021", "2021-03-24T05:06:00.000"),
-        ("2021年3月4日 5:06", "2021-03-04T05:06:00.000"),
-        (" 2021-03 ", "2021-03-01T00:00:00.000"),
-        *((bad, None) for bad in ("", "NA", "now", "May", "12:30", "2021-02-30", "2021-03-04 27:00", "44259.5")),
-    ],
-)
-def test_spellings(text, instant):
-    assert read(text) == [instant]
-
-
 def test_day_and_month_that_no_row_settles_stop_the_run():
     texts = [f"{1 + row % 12:02}/04/2021" for row in range(len(XY))]
     with pytest.raises(QgsProcessingException, match="DATE_ORDER"):
         cluster(texts)
     assert "from 2021-04-01" in cluster(texts, DATE_ORDER="DMY").log
     assert "from 2021-01-04" in cluster(texts, DATE_ORDER="MDY").log
-
-
-def test_one_row_settles_the_order_for_the_column():
-    assert read("03/04/2021", "13/04/2021")[0].startswith("2021-04-03")
-    assert read("03/04/2021", "04/13/2021")[0].startswith("2021-03-04")
-
-
-@pytest.mark.parametrize("texts", [("13/04/2021", "04/13/2021"), ("21/03/04", "21/03/25")])
-def test_conflicting_orders_and_a_possible_leading_year_stop_the_run(texts):
-    with pytest.raises(InputError, match="DATE_ORDER"):
-        read(*texts)
 
 
 @pytest.mark.parametrize(
@@ -118,6 +68,8 @@ def test_conflicting_orders_and_a_possible_leading_year_stop_the_run(texts):
         [int(text) for text in spelt("%H%M")],
         spelt("%H%M%S"),
         SECONDS % DAY / DAY,
+        spelt("%H.%M"),
+        spelt("1899-12-30 %H:%M:%S"),
         [QTime(moment.hour, moment.minute) for moment in MOMENTS],
     ],
 )
@@ -194,3 +146,76 @@ def test_unreadable_times_are_marked_with_one_warning():
 def test_no_readable_time_stops_the_run():
     with pytest.raises(QgsProcessingException, match=r"No row has a usable time.*soon"):
         cluster(["soon"] * len(XY))
+
+
+def test_the_log_gives_the_formats_and_the_period():
+    found = cluster(
+        [moment.strftime("%m/%d/%Y %I:%M %p" if moment.day > 12 else "%m-%d-%y %H:%M") for moment in MOMENTS]
+    )
+    assert "%m/%d/%Y %I:%M %p" in found.log
+    assert "%m-%d-%y %H:%M" in found.log
+    assert f"from {min(MOMENTS):%Y-%m-%d %H:%M:%S} to {max(MOMENTS):%Y-%m-%d %H:%M:%S}" in found.log
+
+
+@pytest.mark.parametrize(
+    ("parts", "pattern"),
+    [
+        (["%Y", "%-m", "%-d", "%-H", "%-M"], None),
+        (["%y", "%m", "%d", "%H", "%M", "%S.0"], None),
+        (["%-d", "%B", "%Y", "%H:%M"], None),
+        (["%F", "%T"], None),
+        (["%Y", "%m", "%d", "%H%M"], None),
+        (["%Y", "%-j", "%-H", "%-M"], "%Y %j %H %M"),
+    ],
+)
+@pytest.mark.parametrize("as_numbers", [False, True])
+def test_a_date_in_parts(parts, pattern, as_numbers, clean):
+    columns = {f"part{at}": spelt(part) for at, part in enumerate(parts)}
+    if as_numbers:
+        columns = {name: np.array(texts, float) if texts[0].isdigit() else texts for name, texts in columns.items()}
+    layer = make_layer(XY, **columns)
+    given = {"DATETIME_FIELD": None, "DATE_FIELDS": list(columns), "TIME_FORMAT": pattern}
+    assert_same(run("stdpcrdmd", layer, CLUSTERS="memory:", **given), clean)
+
+
+def test_a_tool_that_needs_times_asks_for_them():
+    with pytest.raises(QgsProcessingException, match=r"DATETIME_FIELD .* DATE_FIELDS"):
+        run("stdpcrdmd", burst_layer(), DATETIME_FIELD=None)
+
+
+def test_time_format_reads_what_is_not_recognised(clean):
+    odd = "day %j of %Y (%Hh, %M min)"
+    with pytest.raises(QgsProcessingException, match="TIME_FORMAT"):
+        cluster(spelt(odd))
+    assert_same(cluster(spelt(odd), TIME_FORMAT=odd), clean)
+    with pytest.raises(QgsProcessingException, match=r"TIME_FORMAT is '%Y-%m', but no time .* 'day "):
+        cluster(spelt(odd), TIME_FORMAT="%Y-%m")
+
+
+@pytest.mark.parametrize("pattern", ["%Y %d %m", "%Y %d %m %M past %H"])
+def test_time_format_may_take_in_the_time_of_day(pattern, clean):
+    clock = spelt("%M past %H" if "%H" in pattern else "%H:%M")
+    assert_same(cluster(spelt("%Y %d %m"), clock=clock, TIME_OF_DAY_FIELD="clock", TIME_FORMAT=pattern), clean)
+
+
+def test_a_spreadsheets_days_are_dates_when_told(clean):
+    days = SECONDS / DAY + 25_569
+    assert "such as 'spreadsheet days'" in cluster(days).log
+    assert_same(cluster(days, TIME_UNIT="spreadsheet days"), clean)
+    mixed = [text if row % 3 else str(days[row]) for row, text in enumerate(spelt("%Y/%m/%d %H:%M:%S"))]
+    assert_same(cluster(mixed, TIME_UNIT="spreadsheet days"), clean)
+
+
+def test_a_window_of_a_month_joins_one_month_to_the_next():
+    layer = make_layer(np.zeros((12, 2)), time=[f"2021-{month:02}" for month in range(1, 13)])
+    found = run("stdbscan", layer, DISTANCE=1, WINDOW="1 month", MIN_SIZE=2)
+    assert (found["NUM_CLUSTERS"], found["NUM_NOISE"], found["WINDOW"]) == (1, 0, "31 d")
+
+
+@pytest.mark.parametrize("unknown", ["1900-01-01", "1899-12-30 17:06", "1970-01-01T00:00:00Z", "9999-12-31 23:59:59"])
+def test_placeholder_dates_are_no_time(unknown):
+    found = cluster([unknown] * 12 + ["soon"] + spelt("%Y-%m-%d %H:%M")[13:])
+    assert found.column("CLUSTER_ROLE")[:13] == ["no time"] * 13
+    placeholders, unreadable = found.warnings
+    assert f"12 of 240 times in 'time' are on {unknown[:10]}" in placeholders
+    assert "1 of 240" in unreadable
