@@ -13,9 +13,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.settings import MethodSettings
 from ..core.types import InputError
 from .job import Job
 from .outputs.writer import Writer
+from .parameters import counts, values_used
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 _GROUPS = {
@@ -36,6 +38,7 @@ class Tool(QgsProcessingAlgorithm):
 
     title: str
     keywords: str
+    settings: type[MethodSettings] = MethodSettings
     # The most memory that the method needs, for refusing a layer that cannot fit.
     bytes_in_a_row = 1000
 
@@ -43,8 +46,8 @@ class Tool(QgsProcessingAlgorithm):
         raise NotImplementedError
 
     def results(self) -> list[QgsProcessingOutputDefinition]:
-        """The outputs that are not layers or files."""
-        return []
+        """The outputs that are not layers or files. These are a clustering's."""
+        return [*counts(), *values_used(self.settings)]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         """Do the work, and return the values of `results`."""

@@ -19,8 +19,11 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
+from ..core.settings import Declaration, MethodSettings
+
 Parameter: TypeAlias = QgsProcessingParameterDefinition
 
+_LARGEST_NUMBER, _LARGEST_INTEGER = 1e300, 2**31 - 1
 DATE_ORDERS = ("DMY", "MDY", "YMD")
 TIME_UNITS = ("seconds", "milliseconds", "minutes", "hours", "days", "years", "spreadsheet days")
 
@@ -55,13 +58,15 @@ def field(
     return explained(QgsProcessingParameterField(name, label, None, of, allowMultiple=many, optional=optional), tip)
 
 
-def number(name: str, label: str, tip: str, *, default: float | None = None, most: float = 1e300) -> Parameter:
+def number(
+    name: str, label: str, tip: str, *, default: float | None = None, most: float = _LARGEST_NUMBER
+) -> Parameter:
     kind = Qgis.ProcessingNumberParameterType.Double
     return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, 0, most), tip)
 
 
 def integer(
-    name: str, label: str, tip: str, *, default: int | None = None, least: int = 0, most: int = 2**31 - 1
+    name: str, label: str, tip: str, *, default: int | None = None, least: int = 0, most: int = _LARGEST_INTEGER
 ) -> Parameter:
     kind = Qgis.ProcessingNumberParameterType.Integer
     return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, least, most), tip)
@@ -137,28 +142,33 @@ def duration(name: str, label: str, tip: str, example: str = "2 h") -> Parameter
     return text(name, f"{label} (such as {example})", f"{tip} With a unit, such as 90 s, 15 min, 2 h or 7 d.")
 
 
-def neighbourhood() -> list[Parameter]:
-    """The thresholds of ST-DBSCAN and ST-OPTICS."""
-    return [
-        number("DISTANCE", "Distance (metres)", "Neighbours are at most this far apart. Blank: chosen from the data."),
-        duration("WINDOW", "Time window", "Neighbours are at most this long apart. Blank: chosen from the data."),
-        integer("MIN_SIZE", "Neighbours of a core point", "The least number, with the point itself.", least=1),
-        *advanced(
-            field("ATTRIBUTE_FIELD", "Attribute field", "Neighbours must also have similar numbers in this field."),
-            number("ATTRIBUTE_TOLERANCE", "Attribute tolerance", "The most by which neighbours' numbers may differ."),
-            switch("USE_Z", "Count height or depth", "Measures distances in three dimensions, with the geometry's Z."),
-        ),
-    ]
+def declared(settings: type[MethodSettings]) -> list[Parameter]:
+    """A parameter for each of a method's settings."""
+    return [_parameter(name.upper(), setting) for name, setting in settings.declarations().items()]
 
 
-def stay_thresholds(distance_tip: str) -> list[Parameter]:
-    return [
-        number("DISTANCE", "Distance (metres)", f"{distance_tip} Blank: chosen from the data."),
-        duration(
-            "MIN_DURATION", "Shortest stay", "Blank: 2 minutes indoors and 3 outdoors, or more for rare fixes.", "5 min"
-        ),
-        *advanced(duration("MAX_GAP", "Longest silence in a stay", "No stay spans a longer gap. Blank: a day.")),
-    ]
+def _parameter(name: str, setting: Declaration) -> Parameter:
+    label, default = setting.label + " (metres)" * (setting.kind == "length"), setting.default
+    tip = f"{setting.meaning} Blank: {setting.blank}" if setting.blank else setting.meaning
+    if setting.kind == "switch":
+        parameter = switch(name, label, tip)
+    elif setting.kind == "choice":
+        parameter = choice(name, label, tip, setting.options, default=default)
+    elif setting.kind == "duration":
+        parameter = duration(name, label, tip, setting.example)
+    elif setting.kind == "count":
+        least, most = int(setting.least or 0), int(min(setting.most, _LARGEST_INTEGER))
+        parameter = integer(name, label, tip, default=default, least=least, most=most)
+    else:
+        parameter = number(name, label, tip, default=default, most=min(setting.most, _LARGEST_NUMBER))
+    return advanced(parameter)[0] if setting.advanced else parameter
+
+
+def height_and_attribute() -> list[Parameter]:
+    return advanced(
+        switch("USE_Z", "Count height or depth", "Measures distances in three dimensions, with the geometry's Z."),
+        field("ATTRIBUTE_FIELD", "Attribute field", "Neighbours must also have similar numbers in this field."),
+    )
 
 
 def stay_layers() -> list[Parameter]:
@@ -173,25 +183,8 @@ def peak_field() -> Parameter:
     )
 
 
-def cluster_count(what: str = "clusters", within: str = "group") -> Parameter:
-    return integer("CLUSTER_COUNT", f"Number of {what}", f"In each {within}. Blank: as many as the data show.")
-
-
-def decision_thresholds() -> list[Parameter]:
-    tip = "Picks the centres from the report's decision graph, in place of the automatic choice."
-    return [
-        number("MIN_RHO", "Least density of a centre (rho)", tip),
-        number("MIN_DELTA", "Least distance of a centre from a denser point (delta)", tip),
-        number("MIN_GAMMA", "Least rho times delta of a centre (gamma)", tip),
-    ]
-
-
 def noise_rule(default: str) -> Parameter:
     return choice("NOISE", "Noise is", "Rows labelled NULL or -1.", ["one class", "left out"], default=default)
-
-
-def published() -> Parameter:
-    return switch("PUBLISHED", "Follow the paper to the letter", "For comparisons. It needs its thresholds tuned.")
 
 
 def cluster_layers(
@@ -227,18 +220,15 @@ def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
     return [QgsProcessingOutputNumber(name, label) for name, label in labels.items()]
 
 
-def values_used(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
-    """An output for each of the named parameters."""
-    return [
-        (QgsProcessingOutputString if parameter.type() in ("string", "enum") else QgsProcessingOutputNumber)(
-            parameter.name(), f"{label_of(parameter)}, as used"
-        )
-        for parameter in tool_inputs
-        if parameter.name() in names
-    ]
+def values_used(settings: type[MethodSettings]) -> list[QgsProcessingOutputDefinition]:
+    """An output for each setting that is chosen when it is blank."""
+    outputs = []
+    for name, setting in settings.declarations().items():
+        if setting.blank:
+            kind = QgsProcessingOutputString if setting.kind in ("duration", "choice") else QgsProcessingOutputNumber
+            outputs.append(kind(name.upper(), f"{setting.label}, as used"))
+    return outputs
 
 
-def counts_and_settings(tool_inputs: list[Parameter], *names: str) -> list[QgsProcessingOutputDefinition]:
-    """The outputs of a clustering: its counts, and the value used for each of the named parameters."""
-    counts = numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points")
-    return [*counts, *values_used(tool_inputs, *names)]
+def counts() -> list[QgsProcessingOutputDefinition]:
+    return numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points")

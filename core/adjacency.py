@@ -1,11 +1,13 @@
 """Links between sites, from their places or from a graph that they lie on."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import Delaunay
 
-from .globe import flatten
+from .arrays import as_numbers
+from .globe import check_coordinates, flatten
 from .numerics.graphs import Links, as_matrix, components, tidy
 from .numerics.neighbours import nearest, tree_of
 from .numerics.pairs import pair_keys
@@ -16,8 +18,16 @@ MOST_LINKS = 20_000_000
 _MOST_ALL_LINKED, _SITES_TO_A_LEADER = 12, 8
 
 
+def checked_links(links: ArrayLike, sites: int) -> Links:
+    ends = as_numbers(links, "links")
+    if ends.ndim != 2 or len(ends) != 2 or not np.all((ends >= 0) & (ends < sites) & (ends % 1 == 0)):
+        raise InputError(f"Give the links as two rows, one for each end, of site numbers from 0 to {sites - 1}.")
+    return tidy(sites, *ends.astype(np.int64))
+
+
 def triangulated(coords: Floats) -> Links:
     """Delaunay's links, less those whose ends have a third site between them (the Gabriel graph). It is connected."""
+    coords = check_coordinates(coords)
     if len(coords) < 2:
         return np.zeros((2, 0), int)
     places, place = np.unique(flatten(coords), axis=0, return_inverse=True)

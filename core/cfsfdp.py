@@ -1,26 +1,20 @@
 """Density peaks in space alone (CFSFDP; Rodriguez and Laio 2014)."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from .clustering import Clustering
+from .method import cluster_groups, method
 from .numerics.agreement import Overlaps
 from .numerics.neighbours import TIE, batches, nearest, tree_of
 from .numerics.rounding import round_number
-from .numerics.runs import first_alike, runs
-from .points import Points
+from .numerics.runs import first_alike, unsort
+from .points import Points, number_by_start
+from .settings.events import CfsfdpSettings
 from .structure.affinity import gaussian_sums
 from .structure.hills import busy_places
-from .structure.peak_tree import (
-    AUTOMATIC,
-    CentreRule,
-    PeakClusters,
-    PeakTree,
-    Settings,
-    check_count,
-    cluster_groups,
-    follow,
-    link_to_denser,
-    ranks,
-)
+from .structure.peak_tree import PeakTree, around_centres, check_count, follow, link_to_denser, ranks
 from .types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, silent
 
 _NEIGHBOURS, _LADDER, _ROWS_TRIED = 24, (1, 0.7, 1.4, 0.5, 2, 2.8), 60_000
@@ -29,73 +23,76 @@ _LEAST_BACKGROUND = 0.08
 _EVEN = "The points are spread as evenly as chance would spread them. Give CLUSTER_COUNT to cluster them anyway."
 
 
+@method(timeless=True)
 def density_peaks(
-    points: Points,
-    *,
-    distance: float | None = None,
-    centres: CentreRule = AUTOMATIC,
-    gaussian: bool = True,
-    halo: bool = False,
-    published: bool = False,
-    progress: Progress = silent,
-) -> PeakClusters:
+    points: Points, given: CfsfdpSettings = CfsfdpSettings(), *, progress: Progress = silent
+) -> Clustering:
     """O(n log n) time. The hills of density give a blank count and distance and, unless `published`, the noise."""
     if not len(points):
-        return PeakClusters.of_nothing(Settings(distance=distance))
-    places = points.timeless()[order := points.timeless().content_order()]
-    notices = check_count(places, centres.count)
-    needs_hills = not (published and distance) or centres.automatic
-    hills = busy_places(places, part_of(progress, 0, 0.5)) if needs_hills else np.zeros(len(points), int)
-    largest = max(runs(places.group), key=lambda rows: rows.stop - rows.start)
-    reach = distance or _fitted_distance(places.coords[largest], hills[largest], gaussian, part_of(progress, 0.5, 0.7))
+        return Clustering.of_nothing(given, "rho", "delta")
+    notices = check_count(points.timeless(), given.cluster_count)
+    needs_hills = given.automatic or not (given.published and given.distance)
+    hills = busy_places(points, part_of(progress, 0, 0.5)) if needs_hills else np.zeros(len(points), int)
+    largest = points.largest_group()
+    used = _with_distance(given, points.coords[largest], hills[largest], part_of(progress, 0.5, 0.7))
 
-    def cluster(rows: slice, step: Progress) -> tuple[Ints, Floats]:
-        tree = _peak_tree(places.coords[rows], reach, gaussian, _count(hills[rows]), step)
-        found = follow(tree.parent, chosen := centres.choose(tree))
-        is_noise = _halo(places.coords[rows], found, tree.rho, reach, step) if halo else found == NOISE
-        if not published and _LEAST_BACKGROUND < np.mean(hills[rows] == NOISE) < 1 and len(chosen) <= tree.count:
-            is_noise |= hills[rows] == NOISE
-        is_noise[chosen] = False
-        return np.where(is_noise, NOISE, found), np.array([tree.rho, tree.delta])
+    def cluster(rows: slice, step: Progress) -> Clustering:
+        tree = _peak_tree(points.coords[rows], used, _count(hills[rows]), step)
+        centres = tree.centres(used)
+        centre = follow(tree.parent, centres)
+        is_noise = _halo(points.coords[rows], centre, tree.rho, used.distance, step) if used.halo else centre == NOISE
+        is_background = hills[rows] == NOISE
+        if not used.published and _LEAST_BACKGROUND < is_background.mean() < 1 and len(centres) <= tree.count:
+            is_noise |= is_background
+        is_noise[centres] = False
+        return around_centres(np.where(is_noise, NOISE, centre), used, rho=tree.rho, delta=tree.delta)
 
-    labels, is_centre, (rho, delta) = cluster_groups(points, order, cluster, part_of(progress, 0.7, 1))
-    notices += (_EVEN,) if centres.automatic and not is_centre.any() else ()
-    return PeakClusters(labels, is_centre, rho, delta, Settings(distance=reach), notices)
+    found = cluster_groups(points, cluster, part_of(progress, 0.7, 1))
+    if given.automatic and not found.count:
+        notices += (_EVEN,)
+    by_time = points.content_order()
+    labels = unsort(number_by_start(found.labels[by_time], points[by_time]), by_time)
+    return replace(found, labels=labels, notices=notices)
 
 
 def _count(hills: Ints) -> int:
     return len(np.unique(hills[hills != NOISE]))
 
 
-def _peak_tree(coords: Floats, distance: float, gaussian: bool, count: int, progress: Progress) -> PeakTree:
+def _peak_tree(coords: Floats, used: CfsfdpSettings, count: int, progress: Progress) -> PeakTree:
     distinct, place, repeats = np.unique(first_alike(coords), return_inverse=True, return_counts=True)
-    if gaussian:
-        rho = gaussian_sums(coords[distinct], repeats.astype(float), distance / np.sqrt(2))
+    if used.kernel == "gaussian":
+        rho = gaussian_sums(coords[distinct], repeats.astype(float), used.distance / np.sqrt(2))
     else:
-        tree, reach = tree_of(coords), distance * (1 - TIE)
+        tree, reach = tree_of(coords), used.distance * (1 - TIE)
         parts = batches(len(distinct), 100, part_of(progress, 0, 0.5))
         rho = np.concatenate(
             [tree.query_ball_point(coords[distinct[some]], reach, return_length=True, workers=-1) for some in parts]
         )
     rho = np.maximum(rho[place] - 1.0, 0)
-    parent, delta = link_to_denser(coords, rank := ranks(rho), progress=part_of(progress, 0.5, 1))
-    return PeakTree(rho, delta, parent, distinct[np.lexsort((rank[distinct], -(rho * delta)[distinct]))], count)
+    rank = ranks(rho)
+    parent, delta = link_to_denser(coords, rank, progress=part_of(progress, 0.5, 1))
+    by_gamma = distinct[np.lexsort((rank[distinct], -(rho * delta)[distinct]))]
+    return PeakTree(rho, delta, parent, by_gamma, count)
 
 
-def _fitted_distance(coords: Floats, hills: Ints, gaussian: bool, progress: Progress) -> float:
+def _with_distance(given: CfsfdpSettings, coords: Floats, hills: Ints, progress: Progress) -> CfsfdpSettings:
     """Of a few around the spacing of the points in the hills, the one whose clusters are most like those."""
+    if given.distance:
+        return given
     is_hill = (hills != NOISE) | np.all(hills == NOISE)
     places = coords[np.unique(first_alike(coords))]
     probes = coords[is_hill][:: np.count_nonzero(is_hill) // 2000 + 1]
     neighbours = min(_NEIGHBOURS, len(places) // 8 + 2, len(places))
     spacing = np.median(nearest(tree_of(places), probes, neighbours)[0][:, -1]) or 1
-    tried = [round_number(float(spacing * step)) for step in _LADDER[: _ROWS_TRIED // len(coords) + 1]]
+    steps = _LADDER[: _ROWS_TRIED // len(coords) + 1]
+    tried = [replace(given, distance=round_number(float(spacing * step))) for step in steps]
     if len(tried) == 1 or _count(hills) < 2:
         return tried[0]
     scores = []
-    for distance in counted(tried, progress):
-        tree = _peak_tree(coords, distance, gaussian, _count(hills), silent)
-        labels = follow(tree.parent, AUTOMATIC.choose(tree))
+    for trial in counted(tried, progress):
+        tree = _peak_tree(coords, trial, _count(hills), silent)
+        labels = follow(tree.parent, tree.centres())
         scores.append(Overlaps.of(hills[is_hill], labels[is_hill]).adjusted_rand())
     return tried[int(np.argmax(np.round(scores, 2)))]
 

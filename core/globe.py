@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .types import Floats
+from .arrays import as_numbers
+from .types import Floats, InputError
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class Ellipsoid:
         x, y, z = coords.T
         lat = np.arctan2(z * self.major**2, np.hypot(x, y) * self.minor**2)
         return np.degrees(np.column_stack([np.arctan2(y, x), lat]))
+
+
+def check_coordinates(coords: ArrayLike) -> Floats:
+    places = as_numbers(coords, "coordinates")
+    if places.ndim != 2 or places.shape[1] not in (2, 3):
+        raise InputError("Give a row for each place: its x and y, or its three geocentric coordinates.")
+    if not np.isfinite(places).all():
+        raise InputError("Coordinates must be finite. Leave out the rows that are not.")
+    return places
 
 
 def flatten(coords: Floats) -> Floats:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .numerics.runs import starts_run
+from .arrays import as_codes, as_numbers, as_seconds
+from .globe import Ellipsoid, check_coordinates
+from .numerics.runs import runs, starts_run
 from .types import NOISE, Bools, Floats, InputError, Ints
 
 
@@ -16,29 +18,51 @@ class Points:
     coords: Floats
     time: Floats
     group: Ints
+    # For ST-DBSCAN and ST-OPTICS: metres above the ground, and a number in which neighbours must be alike.
+    height: Floats | None = None
+    attribute: Floats | None = None
+    # For ranking hot regions. NaN counts as nothing.
+    weight: Floats | None = None
 
     @classmethod
-    def of(cls, coords: ArrayLike, time: ArrayLike | None = None, group: ArrayLike | None = None) -> "Points":
+    def of(
+        cls, coords: ArrayLike, time: ArrayLike | None = None, group: ArrayLike | None = None, **more: ArrayLike
+    ) -> "Points":
         """Check and convert arrays. Groups are any values that sort, and are clustered apart. No time is time 0."""
-        places = np.asarray(coords, float)
-        times = np.zeros(len(places)) if time is None else np.asarray(time, float)
-        codes = np.zeros(times.shape, int) if group is None else np.unique(group, return_inverse=True)[1]
-        if times.ndim != 1 or codes.shape != times.shape or places.shape not in ((len(times), 2), (len(times), 3)):
-            raise InputError("Give a row of two or three coordinates for each time, and one group for each.")
-        if not (np.isfinite(places).all() and np.isfinite(times).all()):
-            raise InputError("Coordinates and times must be finite. Leave out the rows that are not.")
-        return cls(places, times, codes)
+        places = check_coordinates(coords)
+        times = np.zeros(len(places)) if time is None else as_seconds(time)
+        codes = np.zeros(len(places), int) if group is None else as_codes(group, "groups")
+        columns: dict[str, np.ndarray] = {"time": times, "group": codes}
+        columns |= {name: as_numbers(values, f"{name}s") for name, values in more.items()}
+        for name, values in columns.items():
+            if values.shape != (len(places),):
+                raise InputError(f"Give one {name} for each of the {len(places):,} places.")
+            if name != "weight" and not np.isfinite(values).all():
+                raise InputError(f"Each {name} must be known and finite. Leave out the rows where it is not.")
+        return cls(places, **columns)
+
+    @classmethod
+    def of_lonlat(cls, lon: ArrayLike, lat: ArrayLike, *columns: ArrayLike, **more: ArrayLike) -> "Points":
+        """As `of`, from degrees on WGS 84."""
+        if np.shape(lon) != np.shape(lat):
+            raise InputError("Give one latitude for each longitude.")
+        degrees = np.column_stack([as_numbers(lon, "longitudes"), as_numbers(lat, "latitudes")])
+        return cls.of(Ellipsoid().to_geocentric(degrees), *columns, **more)
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Points":
-        return Points(self.coords[rows], self.time[rows], self.group[rows])
+        return Points(**{name: values[rows] for name, values in vars(self).items() if values is not None})
+
+    def largest_group(self) -> slice:
+        """Its rows. The points are in content order."""
+        return max(runs(self.group), key=lambda rows: rows.stop - rows.start)
 
     def timeless(self) -> "Points":
         return replace(self, time=np.zeros(len(self)))
 
-    def content_order(self, *more: np.ndarray | None) -> Ints:
+    def content_order(self, *more: np.ndarray) -> Ints:
         """The rows by group, time, coordinates and any `more`: the order in which methods work and break ties."""
         order = np.argsort(self.time)
         if self.group.any():
@@ -47,7 +71,8 @@ class Points:
         is_new = starts_run(self.group[order], self.time[order])
         tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
         rows = order[tied]
-        keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *(each[rows] for each in more if each is not None), rows]
+        others = [values[rows] for values in (self.height, self.attribute, *more) if values is not None]
+        keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *others, rows]
         order[tied] = rows[np.lexsort(keys[::-1])]
         return order
 

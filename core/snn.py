@@ -1,71 +1,61 @@
 """STSNN-DPC, rebuilt from its abstract: SNN-DPC (Liu, Wang and Yu 2018) on the neighbours within a time window."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
+from .clustering import Clustering
+from .method import cluster_groups, method
 from .numerics.extent import extent
 from .numerics.neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
 from .numerics.pairs import pair_keys
 from .numerics.rounding import round_duration
 from .numerics.runs import best_of_each, starts_run
-from .points import Points
+from .points import Points, number_by_start
+from .settings.events import SnnSettings
 from .structure.bursts import NO_BURSTS, find_bursts
 from .structure.cloud import cloud_of, in_unit_cube
-from .structure.peak_tree import (
-    AUTOMATIC,
-    CentreRule,
-    PeakClusters,
-    PeakTree,
-    Settings,
-    check_count,
-    cluster_groups,
-    follow,
-    ranks,
-)
+from .structure.peak_tree import PeakTree, around_centres, check_count, follow, ranks
 from .types import NOISE, Floats, Ints, Progress, part_of, silent
 
 _NEIGHBOURS, _WINDOWS = 20, 3
 
 
+@method()
 def shared_neighbour_peaks(
-    events: Points,
-    *,
-    neighbours: int | None = None,
-    window: float | None = None,
-    centres: CentreRule = AUTOMATIC,
-    published: bool = False,
-    progress: Progress = silent,
-) -> PeakClusters:
-    """O(n K²) time and O(n K) memory. ST-DPC-RDMD gives the blanks and, unless `published`, the scale and the noise."""
+    events: Points, given: SnnSettings = SnnSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """O(n K²) time and O(n K) memory. The bursts give the blanks and, unless `published`, the scale and the noise."""
     if not len(events):
-        return PeakClusters.of_nothing(Settings(neighbours, window=window))
-    ordered = events[order := events.content_order()]
-    notices = check_count(ordered, centres.count)
-    size = neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
-    guide, distance, spacing = np.zeros(len(events), int), 1.0, 1.0
-    if not (published and window) or centres.automatic:
-        guide, scale = find_bursts(ordered, part_of(progress, 0, 0.4))
-        distance, spacing = scale.distance or 1, scale.window or 1
-        notices += (NO_BURSTS,) if centres.automatic and np.all(guide == NOISE) else ()
-    reach = window or round_duration(extent(ordered.time[:, None]) / 10 if published else _WINDOWS * spacing) or 1
+        return Clustering.of_nothing(given, "rho", "delta")
+    notices = check_count(events, given.cluster_count)
+    burst, speed, window = np.zeros(len(events), int), 1.0, extent(events.time[:, None]) / 10
+    if given.automatic or not given.published:
+        bursts = find_bursts(events, part_of(progress, 0, 0.4))
+        burst, speed = bursts.labels, bursts.settings.distance / bursts.settings.window
+        window = window if given.published else _WINDOWS * bursts.settings.window
+        notices += (NO_BURSTS,) if given.automatic and not bursts.count else ()
+    neighbours = given.neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
+    used = replace(given, neighbours=neighbours, window=given.window or round_duration(window) or 1)
 
-    def cluster(group: slice, step: Progress) -> tuple[Ints, Floats]:
+    def cluster(group: slice, step: Progress) -> Clustering:
         # Rows that are alike in place and time count once.
-        is_new = starts_run(ordered.time[group], *ordered.coords[group].T)
-        own, twin, in_clusters = ordered[group][is_new], np.cumsum(is_new) - 1, guide[group][is_new] != NOISE
-        count = len(np.unique(guide[group][guide[group] != NOISE]))
-        rows = np.flatnonzero(in_clusters | published | (np.count_nonzero(in_clusters) < (centres.count or 1)))
-        scaled = in_unit_cube(own) if published else _at_speed(own, distance / spacing)
-        centre, scores = np.full(len(own), NOISE), np.zeros((2, len(own)))
-        labels, scores[0, rows], scores[1, rows] = _cluster(
-            scaled[rows], own.time[rows], size, reach, centres, count, step
-        )
+        is_new = starts_run(events.time[group], *events.coords[group].T)
+        distinct, in_bursts = events[group][is_new], burst[group][is_new] != NOISE
+        takes_all = used.published or np.count_nonzero(in_bursts) < (used.cluster_count or 1)
+        rows = np.flatnonzero(in_bursts | takes_all)
+        scaled = in_unit_cube(distinct) if used.published else _at_speed(distinct, speed)
+        count = len(np.setdiff1d(burst[group], NOISE))
+        centre, (rho, delta) = np.full(len(distinct), NOISE), np.zeros((2, len(distinct)))
+        labels, rho[rows], delta[rows] = _cluster(scaled[rows], distinct.time[rows], used, count, step)
         centre[rows] = np.where(labels == NOISE, NOISE, np.flatnonzero(is_new)[rows[labels]])
-        return centre[twin], scores[:, twin]
+        copy_of = np.cumsum(is_new) - 1
+        return around_centres(centre[copy_of], used, rho=rho[copy_of], delta=delta[copy_of])
 
-    labels, is_centre, (rho, delta) = cluster_groups(events, order, cluster, part_of(progress, 0.4, 1))
-    return PeakClusters(labels, is_centre, rho, delta, Settings(size, window=reach), notices)
+    found = cluster_groups(events, cluster, part_of(progress, 0.4, 1))
+    return replace(found, labels=number_by_start(found.labels, events), notices=notices)
 
 
 def _at_speed(events: Points, speed: float) -> Floats:
@@ -73,12 +63,12 @@ def _at_speed(events: Points, speed: float) -> Floats:
 
 
 def _cluster(
-    scaled: Floats, time: Floats, neighbours: int, window: float, rule: CentreRule, count: int, progress: Progress
+    scaled: Floats, time: Floats, used: SnnSettings, count: int, progress: Progress
 ) -> tuple[Ints, Floats, Floats]:
     """The labels, which are the centres' rows, with rho and delta."""
     rows = np.arange(len(time))
-    start, stop = window_ranges(time, window)
-    apart, nearby = nearest_in_range(scaled[:, :-1], rows, start, stop, neighbours, part_of(progress, 0, 0.3))
+    start, stop = window_ranges(time, used.window)
+    apart, nearby = nearest_in_range(scaled[:, :-1], rows, start, stop, used.neighbours, part_of(progress, 0, 0.3))
     # A point is its own neighbour, however many share its place.
     nearby[:, -1] = np.where(np.any((nearby == rows[:, None]) & np.isfinite(apart), axis=1), nearby[:, -1], rows)
     nearby = np.sort(np.where(np.isfinite(apart), nearby, len(rows)), axis=1)
@@ -86,10 +76,10 @@ def _cluster(
     distance = np.sqrt(squares) * (nearby < len(rows))
     shared, rho = _similarity(nearby, distance, part_of(progress, 0.3, 0.7))
     delta = _deltas(scaled, ranks(rho), distance.sum(axis=1), part_of(progress, 0.7, 0.9))
-    chosen = rule.choose(PeakTree(rho, delta, rows, np.argsort(-rho * delta, kind="stable"), count))
+    chosen = PeakTree(rho, delta, rows, np.argsort(-rho * delta, kind="stable"), count).centres(used)
     if not len(chosen):
         return np.full(len(rows), NOISE), rho, delta
-    return _voted(_spread(nearby, shared >= neighbours / 2, chosen), nearby, scaled), rho, delta
+    return _voted(_spread(nearby, shared >= used.neighbours / 2, chosen), nearby, scaled), rho, delta
 
 
 def _similarity(nearby: Ints, distance: Floats, progress: Progress) -> tuple[Ints, Floats]:

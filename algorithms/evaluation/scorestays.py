@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputDefinition
 
+from ...core.settings.stays import MatchSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -20,6 +21,7 @@ class ScoreStays(Tool):
     title = "Score stays against the truth"
     keywords = "stay, stop, diary, evaluate, accuracy, precision, recall, f1, matthews, ground truth"
     bytes_in_a_row = 300
+    settings = MatchSettings
 
     def inputs(self) -> list[p.Parameter]:
         found = p.field("FOUND_FIELD", "Found stays", "Each fix's stay, as a stay finder writes it.", optional=False)
@@ -31,13 +33,9 @@ class ScoreStays(Tool):
             p.layer("DIARY", "Or a diary", "A row for each true stay, with the same track fields.", optional=True),
             p.field("START_FIELD", "Diary's start field", "When the stay began.", of="DIARY"),
             p.field("END_FIELD", "Diary's end field", "When the stay ended.", of="DIARY"),
-            p.duration("MIN_DURATION", "Shortest stay that counts", "Blank: all count.", "5 min"),
+            *p.declared(self.settings),
             *p.advanced(
-                p.number("MIN_OVERLAP", "Least overlap", "As a share of the two stays' union.", default=0.5, most=1),
-                p.number("DISTANCE", "Distance (metres)", "The most between the two stays' means. Blank: any."),
-                p.text(
-                    "TRAVEL_LABEL", "Label of travel", "Besides NULL, false, negative numbers, 'trip' and the like."
-                ),
+                p.text("TRAVEL_LABEL", "Label of travel", "Besides NULL, false, negatives, 'trip' and the like.")
             ),
             p.optional_table("OUTPUT", "Stays, matched and missed"),
         ]
@@ -56,19 +54,14 @@ class ScoreStays(Tool):
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.evaluate.stays import score_stays
+        from ..inputs.settings import read_settings
         from ..inputs.stay_labels import field_labels, true_labels
         from ..inputs.tracks import read_tracks
         from ..outputs.scores import state_scores, write_matches
 
         layer = read_tracks(job, others=["FOUND_FIELD", "TRUE_FIELD"])
-        scores = score_stays(
-            layer.points,
-            field_labels(job, layer, "FOUND_FIELD"),
-            true_labels(job, layer),
-            min_duration=layer.clock.duration(job, "MIN_DURATION") or 0,
-            min_overlap=job.number("MIN_OVERLAP") or 0,
-            distance=job.positive("DISTANCE") or float("inf"),
-        )
+        found, true = field_labels(job, layer, "FOUND_FIELD"), true_labels(job, layer)
+        scores = score_stays(layer.points, found, true, read_settings(job, self.settings, layer.clock))
         write_matches(writer, layer, scores)
         return state_scores(
             job,

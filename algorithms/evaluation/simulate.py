@@ -1,6 +1,6 @@
 from typing import Any
 
-from qgis.core import QgsProcessingParameterFeatureSink
+from qgis.core import QgsProcessingOutputDefinition, QgsProcessingParameterFeatureSink
 
 from .. import parameters as p
 from ..base import Tool
@@ -53,6 +53,9 @@ class Simulate(Tool):
             QgsProcessingParameterFeatureSink("OUTPUT", "Simulated"),
             p.optional_lines("STREETS", "Streets between the sensors"),
         ]
+
+    def results(self) -> list[QgsProcessingOutputDefinition]:
+        return []
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.numerics.threads import awaited

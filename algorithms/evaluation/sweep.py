@@ -38,7 +38,7 @@ class Sweep(Tool):
 
     def results(self) -> list[QgsProcessingOutputDefinition]:
         return [
-            *p.counts_and_settings([]),
+            *p.counts(),
             *p.numbers_out(SCORE="Best score", DISTANCE="Best distance", SIZE="Best number of neighbours"),
             QgsProcessingOutputString("WINDOW", "Best time window or shortest stay"),
             QgsProcessingOutputString("METHOD", "Best method"),
@@ -54,7 +54,7 @@ class Sweep(Tool):
         from ..outputs.sweep import write_sweep
 
         methods, truth = job.choices("METHODS"), None
-        of_stays = sweep.METHODS[methods[0]].finds_stays
+        of_stays = methods[0] in sweep.STAY_FINDERS
         layer = (read_tracks if of_stays else read_points)(job, others=["TRUE_FIELD"])
         if column := layer.others.get("TRUE_FIELD"):
             truth = field_labels(job, layer, "TRUE_FIELD") if of_stays else class_labels(column)[0][layer.usable]

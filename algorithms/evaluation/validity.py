@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputDefinition
 
+from ...core.settings.events import Scale
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -19,6 +20,7 @@ class Validity(Tool):
 
     title = "Score clusters without a truth"
     keywords = "evaluate, validity, quality, silhouette, davies-bouldin, calinski-harabasz, dunn"
+    settings = Scale
 
     def inputs(self) -> list[p.Parameter]:
         label = p.field("LABEL_FIELD", "Label field", "Each point's cluster.", optional=False)
@@ -27,10 +29,7 @@ class Validity(Tool):
             *(each for each in p.dated_points(timeless=True) if each.name() != "GROUP_FIELDS"),
             label,
             p.noise_rule("left out"),
-            *p.advanced(
-                p.number("DISTANCE", "Distance (metres)", "This far apart counts as much as one time window apart."),
-                p.duration("WINDOW", "Time window", "This long apart counts as much as one distance apart."),
-            ),
+            *p.declared(self.settings),
         ]
 
     def results(self) -> list[QgsProcessingOutputDefinition]:
@@ -42,21 +41,23 @@ class Validity(Tool):
             DUNN="Dunn index",
             NOISE_SHARE="Share of noise",
         )
-        return [*scores, *p.values_used(self.inputs(), "DISTANCE", "WINDOW")]
+        return [*scores, *p.values_used(self.settings)]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.evaluate.validity import in_space_and_time, validity
         from ..inputs.labels import class_labels, counted_rows, noise_share
         from ..inputs.points import read_points
+        from ..inputs.settings import read_settings
         from ..outputs.scores import state_scores
         from ..outputs.settings import state_settings
 
         layer = read_points(job, others=["LABEL_FIELD"])
         labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
-        given = job.positive("DISTANCE"), layer.clock.duration(job, "WINDOW")
-        places, scale = in_space_and_time(layer.points, *given, job.progress(0.2, 0.25))
-        settings = state_settings(job, layer, scale, 0, layer.clock)
-        found = job.compute(validity, places[rows := counted_rows(job, labels)], labels[rows])
+        given = read_settings(job, self.settings, layer.clock)
+        places, scale = in_space_and_time(layer.points, given, progress=job.progress(0.2, 0.25))
+        settings = state_settings(job, layer, scale, layer.clock)
+        rows = counted_rows(job, labels)
+        found = job.compute(validity, places[rows], labels[rows])
         return {setting.name: setting.value for setting in settings} | state_scores(
             job,
             SILHOUETTE=found.silhouettes.mean,

@@ -1,7 +1,7 @@
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.events import CfsfdpSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -20,39 +20,18 @@ class DensityPeaks(Tool):
     title = "Find clusters on the map (density peaks)"
     keywords = "cluster, density peaks, cfsfdp, dpc, spatial, hotspot, halo, decision graph"
     bytes_in_a_row = 2500
+    settings = CfsfdpSettings
 
     def inputs(self) -> list[p.Parameter]:
-        return [
-            *p.dated_points(timeless=True),
-            p.number("DISTANCE", "Distance (metres)", "Density is measured over this. Blank: chosen from the data."),
-            p.cluster_count(),
-            p.peak_field(),
-            *p.advanced(
-                p.choice("KERNEL", "Density", "A smooth sum, or a count.", ["gaussian", "cutoff"], default="gaussian"),
-                p.switch("HALO", "Leave out each cluster's halo", "Points less dense than its border are noise."),
-                *p.decision_thresholds(),
-                p.published(),
-            ),
-            *p.cluster_layers(),
-        ]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "CLUSTER_COUNT")
+        return [*p.dated_points(timeless=True), *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.cfsfdp import density_peaks
-        from ..inputs.centres import centre_rule
         from ..inputs.points import read_points
-        from ..outputs.peaks import write_peaks
+        from ..inputs.settings import read_settings
+        from ..outputs.charts.peaks import peak_charts
+        from ..outputs.clustering import Look, write_clustering
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
-        found = job.compute(
-            density_peaks,
-            layer.points,
-            distance=job.positive("DISTANCE"),
-            centres=centre_rule(job),
-            gaussian=job.text("KERNEL") == "gaussian",
-            halo=job.flag("HALO"),
-            published=job.flag("PUBLISHED"),
-        )
-        return write_peaks(job, writer, layer, found)
+        found = job.compute(density_peaks, layer.points, read_settings(job, self.settings, layer.clock))
+        return write_clustering(job, writer, layer, found, Look(partial(peak_charts, found)))

@@ -1,7 +1,7 @@
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.events import Thresholds
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -22,27 +22,24 @@ class StDbscan(Tool):
     title = "Find dense clusters (ST-DBSCAN)"
     keywords = "cluster, dbscan, spatio-temporal, time, density, hotspot, noise, outlier, crime"
     bytes_in_a_row = 400
+    settings = Thresholds
 
     def inputs(self) -> list[p.Parameter]:
-        return [*p.dated_points(timeless=True), *p.neighbourhood(), p.peak_field(), *p.cluster_layers()]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "WINDOW", "MIN_SIZE", "ATTRIBUTE_TOLERANCE")
+        return [
+            *p.dated_points(timeless=True),
+            *p.height_and_attribute(),
+            *p.declared(self.settings),
+            p.peak_field(),
+            *p.cluster_layers(),
+        ]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.dbscan import dbscan
-        from ..inputs.neighbourhood import read_neighbourhood
-        from ..outputs.charts.reach import neighbour_distances
-        from ..outputs.clustering import Clustering, write_clustering
+        from ..inputs.neighbourhood import read_with_attribute
+        from ..inputs.settings import read_settings
+        from ..outputs.charts.reach import reach_charts
+        from ..outputs.clustering import Look, write_clustering
 
-        layer, given, axes = read_neighbourhood(job)
-        found = job.compute(dbscan, layer.points, given, **axes)
-        clustering = Clustering(
-            labels=found.labels,
-            roles={"border": found.is_border},
-            scores={},
-            settings=vars(found.thresholds),
-            notices=found.notices,
-            charts=lambda _colours: [neighbour_distances(found, layer.frame.unit)],
-        )
-        return write_clustering(job, writer, layer, clustering)
+        layer = read_with_attribute(job)
+        found = job.compute(dbscan, layer.points, read_settings(job, self.settings, layer.clock))
+        return write_clustering(job, writer, layer, found, Look(partial(reach_charts, layer, found)))

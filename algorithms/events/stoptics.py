@@ -1,7 +1,7 @@
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.events import OpticsSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -22,42 +22,24 @@ class StOptics(Tool):
     title = "Find clusters at every density (ST-OPTICS)"
     keywords = "cluster, optics, dbscan, spatio-temporal, time, density, reachability, hierarchy, hotspot"
     bytes_in_a_row = 1500
+    settings = OpticsSettings
 
     def inputs(self) -> list[p.Parameter]:
-        tip = "Takes valleys whose floor is this share lower than their walls, not the cut at the distance. Try 0.4."
         return [
             *p.dated_points(timeless=True),
-            *p.neighbourhood(),
-            p.number("STEEPNESS", "Steepness of valleys (0 to 1)", tip, most=1),
+            *p.height_and_attribute(),
+            *p.declared(self.settings),
             p.peak_field(),
             *p.cluster_layers(),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "WINDOW", "MIN_SIZE", "ATTRIBUTE_TOLERANCE")
-
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.dbscan import optics
-        from ..inputs.neighbourhood import read_neighbourhood
-        from ..outputs.charts.reach import neighbour_distances, reachability_plot
-        from ..outputs.clustering import Clustering, write_clustering
+        from ..inputs.neighbourhood import read_with_attribute
+        from ..inputs.settings import read_settings
+        from ..outputs.charts.reach import reach_charts
+        from ..outputs.clustering import Look, write_clustering
 
-        layer, given, axes = read_neighbourhood(job)
-        steepness = job.positive("STEEPNESS")
-        found = job.compute(optics, layer.points, given, steepness=steepness, **axes)
-        clustering = Clustering(
-            labels=found.labels,
-            roles={"border": found.is_border},
-            scores={
-                "ORDER": found.position + 1,
-                "REACHABILITY": found.reachability,
-                "CORE_DISTANCE": found.core_distance,
-            },
-            settings=vars(found.thresholds),
-            notices=found.notices,
-            charts=lambda colours: [
-                reachability_plot(found, colours, layer.frame.unit, is_cut=steepness is None),
-                neighbour_distances(found, layer.frame.unit),
-            ],
-        )
-        return write_clustering(job, writer, layer, clustering)
+        layer = read_with_attribute(job)
+        found = job.compute(optics, layer.points, read_settings(job, self.settings, layer.clock))
+        return write_clustering(job, writer, layer, found, Look(partial(reach_charts, layer, found)))

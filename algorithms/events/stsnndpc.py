@@ -1,7 +1,7 @@
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.events import SnnSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -20,34 +20,18 @@ class StSnnDpc(Tool):
     title = "Find event clusters (STSNN-DPC)"
     keywords = "cluster, spatio-temporal, time, shared nearest neighbours, snn, density peaks"
     bytes_in_a_row = 2000
+    settings = SnnSettings
 
     def inputs(self) -> list[p.Parameter]:
-        return [
-            *p.dated_points(),
-            p.integer("NEIGHBOURS", "Neighbours", "With the point itself. Blank: up to 20.", least=2, most=200),
-            p.duration("WINDOW", "Time window", "Neighbours are at most this long apart."),
-            p.cluster_count(),
-            p.peak_field(),
-            *p.advanced(*p.decision_thresholds(), p.published()),
-            *p.cluster_layers(),
-        ]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "NEIGHBOURS", "WINDOW", "CLUSTER_COUNT")
+        return [*p.dated_points(), *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.snn import shared_neighbour_peaks
-        from ..inputs.centres import centre_rule
         from ..inputs.points import read_points
-        from ..outputs.peaks import write_peaks
+        from ..inputs.settings import read_settings
+        from ..outputs.charts.peaks import peak_charts
+        from ..outputs.clustering import Look, write_clustering
 
         layer = read_points(job, numbers=["PEAK_FIELD"])
-        found = job.compute(
-            shared_neighbour_peaks,
-            layer.points,
-            neighbours=job.integer("NEIGHBOURS"),
-            window=layer.clock.duration(job, "WINDOW"),
-            centres=centre_rule(job),
-            published=job.flag("PUBLISHED"),
-        )
-        return write_peaks(job, writer, layer, found)
+        found = job.compute(shared_neighbour_peaks, layer.points, read_settings(job, self.settings, layer.clock))
+        return write_clustering(job, writer, layer, found, Look(partial(peak_charts, found)))

@@ -6,11 +6,12 @@ import numpy as np
 from qgis.core import Qgis, QgsWkbTypes
 
 from ...core.points import Points
-from ...core.stays import Settings
+from ...core.stays.blanks import Limits
 from ...core.stays.mixing import check_is_one_track
 from ...core.types import InputError
 from ..job import Job
 from .points import PointLayer, read_points
+from .settings import read_settings
 from .table import open_source
 from .times import CLOCKS_GO_BACK, Times, time_fields
 
@@ -47,13 +48,12 @@ def check_is_unmixed(fixes: Points, times: Times, parameter: str) -> None:
         raise
 
 
-def stay_settings(job: Job, layer: PointLayer) -> Settings:
-    """The thresholds that were given."""
-    window, min_duration, max_gap = (layer.clock.duration(job, name) for name in ("WINDOW", "MIN_DURATION", "MAX_GAP"))
-    if layer.clock.unit is None and not (min_duration and max_gap):
+def stay_settings(job: Job, settings: type[Limits], layer: PointLayer) -> Limits:
+    given = read_settings(job, settings, layer.clock)
+    if layer.clock.unit is None and not (given.min_duration and given.max_gap):
         _check_are_not_serial_dates(layer.points)
         job.log("Blank durations are chosen as if the times were seconds. If they are not, set TIME_UNIT.")
-    return Settings(job.positive("DISTANCE"), window, min_duration, max_gap)
+    return given
 
 
 def _check_are_not_serial_dates(fixes: Points) -> None:

@@ -1,15 +1,14 @@
 """Visits for the hot-region tools: a layer of stays as it is, or the stays in a layer of tracks."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ...core.points import Points
+from ...core.settings.stays import StayPointSettings
 from ...core.spectral.visits import Visits
-from ...core.stays import Settings, stay_points
-from ...core.summary import summarise
-from ...core.types import NOISE, Ints
+from ...core.stays import stay_points
+from ...core.types import Ints
 from ..job import Job, is_null
 from .groups import group_keys
 from .points import PointLayer, read_points
@@ -27,7 +26,7 @@ class VisitLayer:
     layer: PointLayer
     visits: Visits
     visit: Ints
-    settings: dict[str, Any]
+    settings: StayPointSettings
 
 
 def read_visits(job: Job) -> VisitLayer:
@@ -37,33 +36,25 @@ def read_visits(job: Job) -> VisitLayer:
     else:
         job = _with_usual_fields(job)
     layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"], as_tracks=are_tracks)
-    points, weight, visitor, arrival = layer.points, layer.numbers.get("WEIGHT_FIELD"), None, None
+    points, visitor, arrival = replace(layer.points, weight=layer.numbers.get("WEIGHT_FIELD")), None, None
     if column := layer.others.get("VISITOR_FIELD"):
         keys, which = group_keys(job, column)
         visitor = np.where(np.array(keys, object)[which] != "", which, -1)[layer.usable]
     if layer.clock.dated and not layer.clock.dates_only:
         arrival = layer.times.local()[layer.usable]
     if not are_tracks:
-        visits = Visits(points, weight, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
-        return VisitLayer(layer, visits, np.arange(len(points)), vars(Settings()))
+        visits = Visits(points, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
+        return VisitLayer(layer, visits, np.arange(len(points)), StayPointSettings())
 
     track = points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
     fixes = Points.of(points.coords, points.time, track)
     if visitor is None and not layer.groups:
         check_is_unmixed(fixes, layer.times, "VISITOR_FIELD")
-    stays = stay_points(fixes, stay_settings(job, layer), progress=job.progress(0.2, 0.25))
-    job.log(f"The tracks have {len(stays.middle):,} stays.")
-    each = summarise(fixes, stays.labels)
-    if weight is not None:
-        weight = np.bincount(stays.labels - NOISE, np.nan_to_num(weight))[1:] / each.size
-    visits = Visits(
-        Points(stays.middle, each.start, points.group[each.first]),
-        weight,
-        layer.clock.lengths(each.end - each.start),
-        None if visitor is None else visitor[each.first],
-        None if arrival is None else arrival[each.first],
-    )
-    return VisitLayer(layer, visits, stays.labels, vars(stays.settings))
+    stays = stay_points(fixes, stay_settings(job, StayPointSettings, layer), progress=job.progress(0.2, 0.25))
+    job.log(f"The tracks have {stays.count:,} stays.")
+    visits = Visits.of_stays(Visits(points, None, visitor, arrival), stays)
+    visits = replace(visits, duration=layer.clock.lengths(np.asarray(visits.duration)))
+    return VisitLayer(layer, visits, stays.labels, stays.settings)
 
 
 def _with_usual_fields(job: Job) -> Job:

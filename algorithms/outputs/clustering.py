@@ -1,15 +1,17 @@
 """A clustering of points as the outputs that all tools share: OUTPUT, CLUSTERS, AREAS, REPORT and the values."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from qgis.core import Qgis
 
+from ...core.clustering import Clustering
+from ...core.settings import MethodSettings
 from ...core.summary import Peaks, Summary, find_peaks, summarise
-from ...core.types import NOISE, Bools, Floats, Ints
+from ...core.types import NOISE, Floats, Ints
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job
@@ -24,48 +26,41 @@ from .settings import state_settings
 from .styles import Legend, Words, style_clusters, style_rows
 from .writer import Writer
 
+# The core counts these from 0.
+_COUNTED_FROM_ONE = ("order", "stay_order", "place_id")
+_ROLE_NAMES = {"stray": "border"}
+
 
 @dataclass(frozen=True)
-class Kind:
-    """What sets one family of methods apart in the outputs. `charts` and `style` take the place of the usual ones."""
+class Look:
+    """How one method's clusters are shown. `charts` makes its own charts from the clusters' colours."""
 
+    charts: Callable[[list[str]], list[Chart]] = lambda _colours: []
     words: Words = Words()
-    charts: Callable[[PointLayer, Ints, Summary, list[str]], list[Chart]] = space_and_time
+    # These take the place of the usual ones.
+    overview: Callable[[PointLayer, Ints, Summary, list[str]], list[Chart]] = space_and_time
     style: Style | None = None
+    areas: list[bytes] | None = None
     # Whether clusters share out the map, so that their areas must not overlap.
     are_regions: bool = False
-
-
-@dataclass(frozen=True)
-class Clustering:
-    """What a method found, with a value for each of the layer's points.
-
-    `roles` marks the points that are more than a member, and `strays` the members that play no part in their
-    cluster's radius and area. `settings` are the values used, by their parameters' names in lower case, and `clock`
-    spells them if the layer has no times. `charts` makes the method's own charts from the clusters' colours.
-    `columns`, `middles` and `areas` have a value for each cluster.
-    """
-
-    labels: Ints
-    roles: dict[str, Bools]
-    scores: dict[str, np.ndarray]
-    settings: dict[str, Any]
-    notices: tuple[str, ...]
-    charts: Callable[[list[str]], list[Chart]] = lambda _colours: []
-    columns: Sequence[Column] = ()
-    middles: Floats | None = None
-    areas: list[bytes] | None = None
-    strays: Bools | None = None
+    # Spells the settings, if the layer has no times.
     clock: Clock | None = None
-    kind: Kind = Kind()
+    # Those of a step that came before the method.
+    earlier_settings: MethodSettings = MethodSettings()
 
 
-def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering) -> dict[str, Any]:
-    summary, words = summarise(layer.points, found.labels, found.middles, found.strays), found.kind.words
-    count, noise = len(summary.size), int(np.count_nonzero(found.labels == NOISE))
+def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering, look: Look) -> dict[str, Any]:
+    strays, words = found.roles.get("stray"), look.words
+    summary = summarise(layer.points, found.labels, found.middle, strays)
+    count, noise = found.count, int(np.count_nonzero(found.labels == NOISE))
     for notice in found.notices:
         job.warn(notice)
-    settings = state_settings(job, layer, found.settings, count, found.clock or layer.clock)
+    used = found.settings
+    # The count is for each group, so only an ungrouped run has one to hand back.
+    if getattr(used, "cluster_count", 0) is None and count and not layer.groups:
+        used = replace(used, cluster_count=count)
+    settings = state_settings(job, layer, look.earlier_settings, layer.clock)
+    settings += state_settings(job, layer, used, look.clock or layer.clock)
     rest = f" {noise:,} of {len(layer.points):,} {words.points} are {words.noise}." if words.noise else ""
     job.log(f"Found {count:,} {words.cluster}{'s' * (count != 1)}.{rest}")
     strength = layer.numbers.get("PEAK_FIELD")
@@ -77,22 +72,22 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     time = layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
     writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.9))
 
-    by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *found.columns]
+    by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *_own_columns(found.table)]
     by_cluster += group_columns(layer, summary.first)
-    style = found.kind.style or partial(style_clusters, legend=legend, dated=layer.clock.dated)
+    style = look.style or partial(style_clusters, legend=legend, dated=layer.clock.dated)
     crs, middles = layer.table.source.sourceCrs(), layer.frame.to_layer(summary.middle)
     if writer.wants("CLUSTERS"):
         points = point_geometries(middles)
         writer.create("CLUSTERS", points, Qgis.WkbType.Point, crs, by_cluster, style, job.progress(0.9, 0.92))
     if writer.wants("AREAS"):
-        inside = found.labels if found.strays is None else np.where(found.strays, NOISE, found.labels)
-        areas = found.areas or areas_of(layer, inside, middles, job.progress(0.92, 0.97), apart=found.kind.are_regions)
+        inside = found.labels if strays is None else np.where(strays, NOISE, found.labels)
+        areas = look.areas or areas_of(layer, inside, middles, job.progress(0.92, 0.97), apart=look.are_regions)
         shapes = wkb_geometries(areas)
         writer.create("AREAS", shapes, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.97, 0.98))
     if writer.wants("REPORT"):
         figures = []
         if len(layer.points):
-            figures = [*found.kind.charts(layer, found.labels, summary, colours), *found.charts(colours)]
+            figures = [*look.overview(layer, found.labels, summary, colours), *look.charts(colours)]
         writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
 
@@ -101,6 +96,10 @@ def group_columns(layer: PointLayer, points: Ints) -> list[Column]:
     """The group fields, with the values that these points have."""
     rows = layer.usable[points]
     return [Column(group.field.name(), group.at(rows), group.field) for group in layer.groups]
+
+
+def _own_columns(columns: dict[str, np.ndarray]) -> list[Column]:
+    return [Column(name.upper(), values + (name in _COUNTED_FROM_ONE)) for name, values in columns.items()]
 
 
 def _row_columns(
@@ -113,7 +112,7 @@ def _row_columns(
 
     roles = np.array(["member", "noise"], object)[(found.labels == NOISE).astype(int)]
     for role, marked in found.roles.items():
-        roles[marked] = role
+        roles[marked] = _ROLE_NAMES.get(role, role)
     roles = for_all_rows(roles)
     for role, marked in layer.faults.items():
         roles[marked] = role
@@ -121,7 +120,7 @@ def _row_columns(
         Column(name, for_all_rows(cluster_ids(found.labels))),
         Column("CLUSTER_SIZE", for_all_rows(np.ma.masked_equal(np.append(summary.size, 0)[found.labels], 0))),
         Column("CLUSTER_ROLE", roles),
-        *(Column(score, for_all_rows(values)) for score, values in found.scores.items()),
+        *(Column(score.name, for_all_rows(score.values)) for score in _own_columns(found.scores)),
     ]
     if peaks:
         names = ["before", "peak", "after", None] if layer.clock.known else [None, "peak", None, None]

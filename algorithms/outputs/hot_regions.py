@@ -1,13 +1,14 @@
 """Hot regions as the shared outputs, with what their visits add up to."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
 
+from ...core.clustering import Clustering
 from ...core.evaluate.validity import silhouettes
-from ...core.spectral import HotRegions
 from ...core.summary import summarise
 from ...core.types import NOISE, Floats
 from ..inputs.space import Frame
@@ -16,40 +17,33 @@ from ..job import Job
 from .areas import areas_of
 from .charts.hot import hot_charts
 from .charts.overview import plan
-from .clustering import Clustering, Kind, write_clustering
-from .columns import Column
+from .clustering import Look, write_clustering
 from .scores import state_scores
 from .styles import Words, style_ranks
 from .writer import Writer
 
 
-def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: HotRegions) -> dict[str, Any]:
+def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: Clustering) -> dict[str, Any]:
     layer, visits = read.layer, read.visits
-    labels, is_centre = np.append(found.labels, NOISE)[read.visit], np.append(found.is_centre, False)[read.visit]
-    middles = layer.frame.to_layer(summarise(layer.points, labels).middle)
-    areas = areas_of(layer, labels, middles, job.progress(0.65, 0.66), apart=True)
+    by_row = found.at(read.visit)
+    middles = layer.frame.to_layer(summarise(layer.points, by_row.labels).middle)
+    areas = areas_of(layer, by_row.labels, middles, job.progress(0.65, 0.66), apart=True)
     size = shapely.area(shapely.from_wkb(areas)) * _ground_area(layer.frame, middles) / 1e6
     size = np.where((size > 0) & (layer.frame.unit == "m"), size, np.nan)
     totals = visits.totals(found.labels)
     totals |= {"area_km2": size, "visits_km2": totals["visits"] / size}
     inside = found.labels != NOISE
     shapes = silhouettes(visits.points.coords[inside], found.labels[inside], job.progress(0.66, 0.69))
-    by = "weight" if "weight" in totals else "visits"
-    clustering = Clustering(
-        labels=labels,
-        roles={"centre": is_centre},
-        scores={},
-        settings=read.settings | {"sigma": found.sigma},
-        notices=found.notices,
+    look = Look(
         charts=partial(hot_charts, found, visits, shapes),
-        columns=[
-            Column("RANK", np.arange(1, len(size) + 1)),
-            *(Column(name.upper(), each) for name, each in totals.items()),
-        ],
+        words=Words("region", ranked_by="weight" if "weight" in totals else "visits"),
+        overview=plan,
+        style=partial(style_ranks, count=found.count),
         areas=areas,
-        kind=Kind(Words("region", ranked_by=by), plan, partial(style_ranks, count=len(size))),
+        earlier_settings=read.settings,
     )
-    return write_clustering(job, writer, layer, clustering) | state_scores(job, SILHOUETTE=shapes.mean)
+    by_row = replace(by_row, table={"rank": np.arange(1, found.count + 1)} | totals)
+    return write_clustering(job, writer, layer, by_row, look) | state_scores(job, SILHOUETTE=shapes.mean)
 
 
 def _ground_area(frame: Frame, xy: Floats) -> Floats:

@@ -7,34 +7,24 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis
 
+from ...core.clustering import Clustering
 from ...core.numerics.graphs import Links, components
 from ...core.structure.merge_tree import Tree
-from ...core.types import Floats, Ints
 from ..inputs.readings import SiteSeries
 from ..inputs.sites import Sites
 from ..job import Job
 from .charts.figure import Chart
-from .clustering import Clustering, Kind, write_clustering
+from .clustering import Look, write_clustering
 from .columns import Column
 from .lines import lines_through
 from .styles import Words, style_lines
 from .writer import Writer
 
-_REGIONS = Kind(Words("region", "rows", None, "size"), are_regions=True)
-
 
 def write_regions(
-    job: Job,
-    writer: Writer,
-    series: SiteSeries,
-    labels: Ints,
-    *,
-    settings: dict[str, Any],
-    charts: Callable[[list[str]], list[Chart]],
-    notices: tuple[str, ...] = (),
-    **scores: Floats,
+    job: Job, writer: Writer, series: SiteSeries, found: Clustering, charts: Callable[[list[str]], list[Chart]]
 ) -> dict[str, Any]:
-    """`labels` and `scores` have a value for each site with readings."""
+    """The clustering is one of the sites with readings."""
     layer, site = series.sites.layer, np.searchsorted(series.known, series.sites.of_point)
     has_readings = np.isin(series.sites.of_point, series.known)
     unread = np.isin(np.arange(len(layer.table)), layer.usable[~has_readings])
@@ -44,23 +34,13 @@ def write_regions(
         points=layer.points[has_readings],
         faults=layer.faults | {"no readings": unread},
     )
-    mean, spread = series.readings.moments_by(labels)
-    clustering = Clustering(
-        labels=labels[site[has_readings]],
-        roles={},
-        scores={name: values[site[has_readings]] for name, values in scores.items()},
-        settings=settings,
-        notices=notices,
-        charts=charts,
-        columns=[Column("NUM_SITES", np.bincount(labels)), Column("MEAN", mean), Column("STD_DEV", spread)],
-        clock=series.clock,
-        kind=_REGIONS,
-    )
-    return write_clustering(job, writer, layer, clustering)
+    look = Look(charts, Words("region", "rows", None, "size"), are_regions=True, clock=series.clock)
+    return write_clustering(job, writer, layer, found.at(site[has_readings]), look)
 
 
-def write_tree(writer: Writer, series: SiteSeries, tree: Tree) -> None:
+def write_tree(writer: Writer, series: SiteSeries, found: Clustering) -> None:
     """A row for each site and each merge, with the merge that takes it in."""
+    tree = found.workings.tree if found.workings else Tree(0, found.labels, found.labels, np.zeros(0))
     merges, nodes = tree.linkage(), np.arange(tree.sites + len(tree.cost))
     parent = np.zeros(len(nodes), int)
     parent[merges[:, :2].astype(int)] = nodes[tree.sites :, None] + 1

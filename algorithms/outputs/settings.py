@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.settings import MethodSettings
 from ..inputs.clock import DAY, Clock
 from ..inputs.points import PointLayer
 from ..job import Job
 from ..parameters import label_of
-
-_DURATIONS, _DISTANCES = ("WINDOW", "MIN_DURATION", "MAX_GAP", "TIME_BANDWIDTH"), ("DISTANCE", "SIGMA")
 
 
 @dataclass(frozen=True)
@@ -22,18 +21,15 @@ class Setting:
     automatic: bool
 
 
-def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: int, clock: Clock) -> list[Setting]:
-    """Log the values that were used, which are keyed by their parameters' names in lower case."""
-    values = {name.upper(): value for name, value in used.items() if job.tool.parameterDefinition(name.upper())}
-    if job.tool.parameterDefinition("CLUSTER_COUNT") and values.get("CLUSTER_COUNT") is None:
-        # The count is for each group, so only an ungrouped run has one to hand back.
-        values["CLUSTER_COUNT"] = job.integer("CLUSTER_COUNT") if layer.groups else clusters
-    if clock.dates_only and (values.get("WINDOW") or DAY) < DAY:
+def state_settings(job: Job, layer: PointLayer, used: MethodSettings, clock: Clock) -> list[Setting]:
+    """Log the values of the settings that are chosen when they are blank."""
+    if clock.dates_only and (getattr(used, "window", None) or DAY) < DAY:
         job.warn(
             "The time window is under a day, but the times are dates alone. "
             "If another field has the time of day, give it as TIME_OF_DAY_FIELD."
         )
-    settings = [_setting(job, layer, clock, name, value) for name, value in values.items()]
+    chosen = [name for name, declaration in used.declarations().items() if declaration.blank]
+    settings = [_setting(job, layer, clock, used, name) for name in chosen]
     for setting in settings:
         if setting.value is not None:
             how = "chosen automatically" if setting.automatic else "as given"
@@ -41,10 +37,11 @@ def state_settings(job: Job, layer: PointLayer, used: dict[str, Any], clusters: 
     return settings
 
 
-def _setting(job: Job, layer: PointLayer, clock: Clock, name: str, value: Any) -> Setting:
-    text = "" if value is None else value if isinstance(value, str) else f"{value:.12g}"
-    if value is not None and name in _DURATIONS:
-        value = text = clock.spell(value)
-    elif name in _DISTANCES:
-        text += f" {layer.frame.unit}"
-    return Setting(name, label_of(job.tool.parameterDefinition(name)), value, text, job.raw(name) is None)
+def _setting(job: Job, layer: PointLayer, clock: Clock, used: MethodSettings, name: str) -> Setting:
+    value, kind = getattr(used, name), used.declarations()[name].kind
+    if value is not None and kind == "duration":
+        value = clock.spell(value)
+    text = f"{value:.12g}" if isinstance(value, float) else str(value)
+    unit = f" {layer.frame.unit}" if kind == "length" else ""
+    label = label_of(job.tool.parameterDefinition(name.upper()))
+    return Setting(name.upper(), label, value, text + unit, automatic=job.raw(name.upper()) is None)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis
 
+from ...core.clustering import Clustering
 from ...core.numerics.rounding import round_number
-from ...core.stays import Stays
 from ...core.stays.trips import trips_between
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job
-from .charts.peaks import density_peaks
+from .charts.peaks import peak_charts
 from .charts.stays import stay_charts
-from .clustering import Clustering, Kind, group_columns, write_clustering
+from .clustering import Look, group_columns, write_clustering
 from .columns import Column
 from .lines import lines_through
 from .styles import Words, style_lines, style_stays
@@ -23,31 +23,20 @@ from .writer import Writer
 _CLASS_BOUNDS = (300.0, 900.0, 3600.0, 4 * 3600.0, 12 * 3600.0)
 
 
-def write_stays(
-    job: Job, writer: Writer, layer: PointLayer, stays: Stays, *, has_peaks: bool = False
-) -> dict[str, Any]:
-    style = partial(style_stays, classes=_duration_classes(layer.clock, stays), dated=layer.clock.dated)
-    clustering = Clustering(
-        labels=stays.labels,
-        roles={"border": stays.is_stray, "centre": stays.is_centre},
-        scores={"RHO": stays.rho, "DELTA": stays.delta} if has_peaks else {},
-        settings=vars(stays.settings),
-        notices=stays.notices,
-        charts=lambda colours: (
-            density_peaks(stays.rho, stays.delta, stays.is_centre, stays.labels, colours, "Time") if has_peaks else []
-        ),
-        columns=[Column("STAY_ORDER", stays.turn + 1), Column("PLACE_ID", stays.place + 1)],
-        middles=stays.middle,
-        strays=stays.is_stray,
-        kind=Kind(Words("stay", "fixes", "travel"), stay_charts, style),
+def write_stays(job: Job, writer: Writer, layer: PointLayer, stays: Clustering) -> dict[str, Any]:
+    look = Look(
+        charts=lambda colours: peak_charts(stays, colours, "Time") if stays.scores else [],
+        words=Words("stay", "fixes", "travel"),
+        overview=stay_charts,
+        style=partial(style_stays, classes=_duration_classes(layer.clock, stays), dated=layer.clock.dated),
     )
-    results = write_clustering(job, writer, layer, clustering)
+    results = write_clustering(job, writer, layer, stays, look)
     if writer.wants("TRIPS"):
         _write_trips(job, writer, layer, stays)
     return results
 
 
-def _duration_classes(clock: Clock, stays: Stays) -> dict[float, str]:
+def _duration_classes(clock: Clock, stays: Clustering) -> dict[float, str]:
     """Familiar lengths of time or, for other scales, multiples of the shortest stay."""
     shortest = stays.settings.min_duration or 120
     familiar = clock.unit is not None and 10 <= shortest < 3600
@@ -58,7 +47,7 @@ def _duration_classes(clock: Clock, stays: Stays) -> dict[float, str]:
     return dict(zip(clock.lengths(np.array([0.0, *bounds])).tolist(), labels, strict=True))
 
 
-def _write_trips(job: Job, writer: Writer, layer: PointLayer, stays: Stays) -> None:
+def _write_trips(job: Job, writer: Writer, layer: PointLayer, stays: Clustering) -> None:
     trips, clock = trips_between(layer.points, stays.labels, stays.settings.max_gap or np.inf), layer.clock
     start, end = layer.points.time[trips.first], layer.points.time[trips.last]
     columns = [

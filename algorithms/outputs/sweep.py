@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from ...core.clustering import Clustering
 from ...core.evaluate.sweep import Run, Sweep
+from ...core.settings import MethodSettings
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job
 from .charts.figure import Chart, axis
 from .charts.overview import space_and_time
-from .clustering import Clustering, Kind, write_clustering
+from .clustering import Look, write_clustering
 from .columns import Column
 from .scores import state_scores
 from .writer import Writer
@@ -35,8 +37,8 @@ def write_sweep(job: Job, writer: Writer, layer: PointLayer, found: Sweep) -> di
     job.log(f"The best of {len(found.runs):,} runs, by {found.measure}: {best.method} {_settings(layer, best)}.")
     by_method = {run.method: [each for each in found.runs if each.method == run.method] for run in found.runs}
     charts = [_heat_map(layer, runs, found.measure) for runs in by_method.values()]
-    kind = Kind(charts=lambda *clusters: [*charts, *space_and_time(*clusters)])
-    results = write_clustering(job, writer, layer, Clustering(found.labels, {}, {}, {}, (), kind=kind))
+    look = Look(overview=lambda *clusters: [*charts, *space_and_time(*clusters)])
+    results = write_clustering(job, writer, layer, Clustering(found.labels, MethodSettings()), look)
     results |= state_scores(job, SCORE=best.score, DISTANCE=best.distance, SIZE=best.size)
     return results | {"METHOD": best.method or None, "WINDOW": _spelt(layer.clock, best.duration)}
 

@@ -1,3 +1,4 @@
+from ...core.settings.stays import RegionSettings
 from .shared import HotRegionTool
 
 
@@ -12,4 +13,4 @@ class KMedoids(HotRegionTool):
 
     title = "Find hot regions (k-medoids)"
     keywords = "hotspot, hot spot, hot region, k-medoids, pam, k-means, partition, centres, p-median"
-    is_spectral = False
+    settings = RegionSettings

@@ -4,6 +4,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputDefinition
 
+from ...core.settings.stays import RegionSettings, SpectralSettings, StayPointSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -11,10 +12,9 @@ from ..outputs.writer import Writer
 
 
 class HotRegionTool(Tool):
-    is_spectral = True
+    settings: type[RegionSettings] = SpectralSettings
 
     def inputs(self) -> list[p.Parameter]:
-        sigma = p.number("SIGMA", "Sigma (metres)", "Visits much farther apart are not linked. Blank: from the data.")
         layer, *reading = p.dated_points(timeless=True)
         return [
             layer,
@@ -24,35 +24,26 @@ class HotRegionTool(Tool):
             p.field("VISITOR_FIELD", "Visitor field", "Tells tracks apart, and counts each region's visitors."),
             *reading,
             p.field("WEIGHT_FIELD", "Weight field", "Ranks the regions, in place of their number of visits."),
-            p.cluster_count("regions"),
+            *p.declared(self.settings),
             *p.advanced(
-                *[sigma] * self.is_spectral,
                 p.field(
                     "DURATION_FIELD", "Duration field", "Adds up to the time spent. Blank: DURATION, if there is one."
                 ),
-                *p.stay_thresholds("For the stays in tracks, from their first fix."),
-                p.published(),
+                *p.declared(StayPointSettings),
             ),
             *p.cluster_layers("Visits by region", "Hot regions", "Hot region areas"),
         ]
 
     def results(self) -> list[QgsProcessingOutputDefinition]:
-        used = p.counts_and_settings(self.inputs(), "CLUSTER_COUNT", "SIGMA", "DISTANCE", "MIN_DURATION", "MAX_GAP")
-        return [*used, *p.numbers_out(SILHOUETTE="Silhouette")]
+        return [*super().results(), *p.values_used(StayPointSettings), *p.numbers_out(SILHOUETTE="Silhouette")]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.spectral import hot_regions
+        from ...core.spectral import hot_regions, medoid_regions, njw_regions
+        from ..inputs.settings import read_settings
         from ..inputs.visits import read_visits
         from ..outputs.hot_regions import write_hot_regions
 
+        method: Any = {"hrmksc": hot_regions, "njw": njw_regions, "kmedoids": medoid_regions}[self.name()]
         read = read_visits(job)
-        found = job.compute(
-            hot_regions,
-            read.visits.points,
-            method=self.name(),
-            count=job.integer("CLUSTER_COUNT"),
-            sigma=job.positive("SIGMA"),
-            weights=read.visits.weight,
-            published=job.flag("PUBLISHED"),
-        )
+        found = job.compute(method, read.visits.points, read_settings(job, self.settings, read.layer.clock))
         return write_hot_regions(job, writer, read, found)

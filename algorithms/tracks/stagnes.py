@@ -1,7 +1,6 @@
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.stays import AgnesSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -20,17 +19,10 @@ class StAgnes(Tool):
     title = "Find stays (ST-AGNES)"
     keywords = "stay, stop, dwell, track, trajectory, segmentation, hierarchical, agglomerative"
     bytes_in_a_row = 1200
+    settings = AgnesSettings
 
     def inputs(self) -> list[p.Parameter]:
-        return [
-            *p.dated_points(tracks=True),
-            *p.stay_thresholds("Two parts merge while the mean distance between their fixes is under it."),
-            *p.advanced(p.published()),
-            *p.stay_layers(),
-        ]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "MIN_DURATION", "MAX_GAP")
+        return [*p.dated_points(tracks=True), *p.declared(self.settings), *p.stay_layers()]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.stays import agnes_stays
@@ -38,6 +30,5 @@ class StAgnes(Tool):
         from ..outputs.stays import write_stays
 
         layer = read_tracks(job)
-        given, published = stay_settings(job, layer), job.flag("PUBLISHED")
-        stays = job.compute(agnes_stays, layer.points, given, published=published)
+        stays = job.compute(agnes_stays, layer.points, stay_settings(job, self.settings, layer))
         return write_stays(job, writer, layer, stays)

@@ -1,7 +1,6 @@
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.stays import StayPointSettings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -20,12 +19,10 @@ class StayPoints(Tool):
     title = "Find stays (stay points)"
     keywords = "stay point, stop, dwell, visit, trip, track, trajectory, gps, gpx, mobility, geolife"
     bytes_in_a_row = 300
+    settings = StayPointSettings
 
     def inputs(self) -> list[p.Parameter]:
-        return [*p.dated_points(tracks=True), *p.stay_thresholds("From a stay's first fix."), *p.stay_layers()]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "MIN_DURATION", "MAX_GAP")
+        return [*p.dated_points(tracks=True), *p.declared(self.settings), *p.stay_layers()]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.stays import stay_points
@@ -33,5 +30,5 @@ class StayPoints(Tool):
         from ..outputs.stays import write_stays
 
         layer = read_tracks(job)
-        stays = job.compute(stay_points, layer.points, stay_settings(job, layer))
+        stays = job.compute(stay_points, layer.points, stay_settings(job, self.settings, layer))
         return write_stays(job, writer, layer, stays)

@@ -1,7 +1,6 @@
 from typing import Any
 
-from qgis.core import QgsProcessingOutputDefinition
-
+from ...core.settings.stays import Settings
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job
@@ -21,35 +20,16 @@ class StCfsfdp(Tool):
     title = "Find stays (ST-CFSFDP)"
     keywords = "stay, stop, dwell, visit, trip, track, trajectory, gps, gpx, wifi, mobility, density peaks"
     bytes_in_a_row = 300
+    settings = Settings
 
     def inputs(self) -> list[p.Parameter]:
-        return [
-            *p.dated_points(tracks=True),
-            *p.stay_thresholds("The radius of a stay."),
-            *p.advanced(
-                p.duration("WINDOW", "Time window", "Density is measured this long either side of a fix."),
-                p.cluster_count("stays", "track"),
-                *p.decision_thresholds(),
-                p.published(),
-            ),
-            *p.stay_layers(),
-        ]
-
-    def results(self) -> list[QgsProcessingOutputDefinition]:
-        return p.counts_and_settings(self.inputs(), "DISTANCE", "WINDOW", "MIN_DURATION", "MAX_GAP", "CLUSTER_COUNT")
+        return [*p.dated_points(tracks=True), *p.declared(self.settings), *p.stay_layers()]
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.stays import peak_stays
-        from ..inputs.centres import centre_rule
         from ..inputs.tracks import read_tracks, stay_settings
         from ..outputs.stays import write_stays
 
         layer = read_tracks(job)
-        stays = job.compute(
-            peak_stays,
-            layer.points,
-            stay_settings(job, layer),
-            centres=centre_rule(job),
-            published=job.flag("PUBLISHED"),
-        )
-        return write_stays(job, writer, layer, stays, has_peaks=True)
+        stays = job.compute(peak_stays, layer.points, stay_settings(job, self.settings, layer))
+        return write_stays(job, writer, layer, stays)

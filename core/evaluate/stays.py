@@ -7,6 +7,7 @@ import numpy as np
 from ..numerics.neighbours import squares
 from ..numerics.runs import mean_places, span_labels, spans_of
 from ..points import Points
+from ..settings.stays import MatchSettings
 from ..types import NOISE, Floats, Ints
 
 
@@ -34,22 +35,14 @@ class StayScores:
     correlation: float
 
 
-def score_stays(
-    fixes: Points,
-    found: Ints,
-    true: Ints,
-    *,
-    min_duration: float = 0,
-    min_overlap: float = 0.5,
-    distance: float = np.inf,
-) -> StayScores:
+def score_stays(fixes: Points, found: Ints, true: Ints, given: MatchSettings = MatchSettings()) -> StayScores:
     """Match stays one to one, the best overlaps first. A stay is a run of one label, and travel is -1.
 
     A match overlaps by more than `min_overlap` of the two stays' union, and their means are within `distance`.
     """
     order = fixes.content_order(true, found)
     fixes, sides = fixes[order], [found[order], true[order]]
-    spans = [_stays(fixes, labels, min_duration) for labels in sides]
+    spans = [_stays(fixes, labels, given.min_duration or 0) for labels in sides]
     stay_of = np.array([span_labels(*each, len(fixes)) for each in spans])
     pairs = stay_of[:, spans_of(*stay_of)[0]]
     pairs = pairs[:, np.all(pairs != NOISE, axis=0)]
@@ -59,7 +52,7 @@ def score_stays(
     union = end.max(axis=0) - start.min(axis=0)
     overlap = np.divide(end.min(axis=0) - start.max(axis=0), union, out=np.ones(len(union)), where=union > 0)
     one, other = (mean_places(fixes.coords.T, *each)[:, pair] for each, pair in zip(spans, pairs, strict=True))
-    fits = np.flatnonzero((overlap > min_overlap) & (squares(one - other) <= distance**2))
+    fits = np.flatnonzero((overlap > given.min_overlap) & (squares(one - other) <= (given.distance or np.inf) ** 2))
     ours, theirs = (
         ListedStays(order[first], order[last], np.full(len(first), -1), np.zeros(len(first))) for first, last in spans
     )

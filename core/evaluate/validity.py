@@ -10,8 +10,8 @@ from ..numerics.neighbours import batches
 from ..numerics.runs import runs
 from ..numerics.threads import in_slices
 from ..points import Points
-from ..structure.bursts import complete
-from ..structure.peak_tree import Settings
+from ..settings.events import RdmdSettings, Scale
+from ..structure.bursts import choose_blanks
 from ..structure.reach.boxes import BoxTree
 from ..structure.reach.neighbourhood import Neighbourhood
 from ..types import Floats, Ints, Progress, part_of, silent
@@ -37,15 +37,13 @@ class Validity:
     dunn: float
 
 
-def in_space_and_time(
-    points: Points, distance: float | None, window: float | None, progress: Progress = silent
-) -> tuple[Floats, dict[str, float | None]]:
-    """Coordinates in which a `window` counts as a `distance`, and those two. Blanks are as ST-DPC-RDMD chooses."""
+def in_space_and_time(points: Points, given: Scale = Scale(), *, progress: Progress = silent) -> tuple[Floats, Scale]:
+    """Coordinates in which a window counts as a distance, and the scale that was used."""
     if not (len(points) and np.ptp(points.time)):
-        return points.coords, {"distance": distance, "window": window}
-    used = complete(Settings(None, distance, window), points[points.content_order()], progress)
-    time = (points.time - points.time.min()) * (used.distance or 1) / (used.window or 1)
-    return np.column_stack([points.coords, time]), {"distance": used.distance, "window": used.window}
+        return points.coords, given
+    used = choose_blanks(RdmdSettings(given.distance, given.window), points[points.content_order()], progress)
+    time = (points.time - points.time.min()) * used.distance / used.window
+    return np.column_stack([points.coords, time]), Scale(used.distance, used.window)
 
 
 def silhouettes(points: Floats, labels: Ints, progress: Progress = silent) -> Silhouettes:

@@ -1,15 +1,20 @@
 """FDCA (Venkatasubramaniam and others 2023): connected regions of sites whose readings are distributed alike."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property, partial
 
 import numpy as np
 
+from ..adjacency import checked_links
+from ..clustering import Clustering
+from ..method import method
 from ..numerics.graphs import Links
 from ..numerics.rounding import round_duration, round_number
 from ..points import number_by_size
 from ..series.readings import Readings
+from ..settings.series import FdcaSettings
 from ..structure.merge_tree import Tree, ward_tree
 from ..types import Ints, Progress, part_of, silent
 from .bandwidths import Surface, cross_validate
@@ -18,114 +23,93 @@ from .paper import area_tree
 from .refining import Refiner
 from .representations import principal_scores, represent
 
-__all__ = ["Regions", "Settings", "similar_regions"]
-
 
 @dataclass(frozen=True)
-class Settings:
-    """None is not chosen yet or, once they are complete, not used."""
+class Workings:
+    """The `readings` as they were compared, and how the bandwidths and the count were chosen."""
 
-    value_bandwidth: float | None = None
-    time_bandwidth: float | None = None
-    cluster_count: int | None = None
-    min_sites: int | None = None
-    max_clusters: int | None = None
-    # "drop", "balance" or "gap".
-    criterion: str | None = None
-    balance_weight: float | None = None
-    # "keep" or "remove".
-    trend: str | None = None
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Regions are numbered from 0, largest first. `readings` are as they were compared, and `tree` makes a
-    hierarchy whose cut they are."""
-
-    labels: Ints
     readings: Readings
     surface: Surface | None
     criterion: Criterion
-    tree: Callable[[], Tree]
-    settings: Settings
-    notices: tuple[str, ...]
+    # Makes a hierarchy of which the regions are a cut.
+    make_tree: Callable[[], Tree]
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.make_tree()
 
 
-_BLANK = Settings()
-
-
+@method()
 def similar_regions(
-    readings: Readings,
-    links: Links,
-    given: Settings = _BLANK,
-    *,
-    representation: str = "distributions",
-    by_shape: bool = False,
-    period: float | None = None,
-    published: bool = False,
-    progress: Progress = silent,
-) -> Regions:
-    """O(readings + n log n) time for n sites. `published` takes the paper's merging and its choice of the count."""
+    readings: Readings, links: Links, given: FdcaSettings = FdcaSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """O(readings + n log n) time for n sites. Regions are numbered from the largest."""
+    links = checked_links(links, readings.sites)
     if not readings.sites:
-        nothing = np.zeros(0, int)
-        no_tree, no_count = Tree(0, nothing, nothing, np.zeros(0)), Criterion("drop", nothing, np.zeros(0), 0)
-        return Regions(nothing, readings, None, no_count, lambda: no_tree, given, ())
+        return replace(Clustering.of_nothing(given), table=readings.table_by(np.zeros(0, int)))
     readings.check_count(given.cluster_count)
-    used = _completed(given, readings, published)
-    readings = readings.detrended() if used.trend == "remove" else readings
-    readings = readings.as_shapes() if by_shape else readings
-    readings = readings.folded(period) if period else readings
-    surface = None
-    if not (used.value_bandwidth and used.time_bandwidth):
-        in_values, in_time = (surface := cross_validate(readings, used.value_bandwidth, used.time_bandwidth)).best()
-        used = replace(
-            used,
-            value_bandwidth=used.value_bandwidth or round_number(in_values),
-            time_bandwidth=used.time_bandwidth or round_duration(in_time),
-        )
-    bandwidths, min_sites = (used.value_bandwidth or 1, used.time_bandwidth or 1), used.min_sites or 1
-    rows = represent(readings, links, representation, *bandwidths, part_of(progress, 0.1, 0.5))
+    used = _choose_blanks(given, readings)
+    compared = readings.detrended() if used.trend == "remove" else readings
+    compared = compared.as_shapes() if used.shape else compared
+    compared = compared.folded(used.period) if used.period else compared
+    used, surface = _choose_bandwidths(used, compared)
+    rows = represent(compared, links, used, part_of(progress, 0.1, 0.5))
     scores, merging = principal_scores(rows), part_of(progress, 0.55, 0.75)
-    if published:
-        tree = area_tree(rows, links, min_sites, merging)
+    if used.published:
+        tree = area_tree(rows, links, used.min_sites, merging)
     else:
-        tree = ward_tree(scores, links, min_sites, progress=merging)
+        tree = ward_tree(scores, links, used.min_sites, progress=merging)
 
-    most, counting = used.max_clusters or 1, part_of(progress, 0.75, 0.85)
+    counting = part_of(progress, 0.75, 0.85)
     if used.criterion == "balance":
-        criterion = by_balance(tree, rows, most, used.balance_weight or 0, counting)
+        criterion = by_balance(tree, rows, used.max_clusters, used.balance_weight, counting)
     elif used.criterion == "gap":
-        criterion = by_gap(tree, scores, links, most, counting)
+        criterion = by_gap(tree, scores, links, used.max_clusters, counting)
     else:
-        criterion = by_drop(tree, scores, links, most)
-    labels = tree.cut(count := max(used.cluster_count or criterion.count, tree.parts))
-    if not published and count > tree.parts:
-        refiner = Refiner(rows, scores, links, min_sites)
+        criterion = by_drop(tree, scores, links, used.max_clusters)
+    count = max(used.cluster_count or criterion.count, tree.parts)
+    labels = tree.cut(count)
+    if not used.published and count > tree.parts:
+        refiner = Refiner(rows, scores, links, used.min_sites)
         labels = refiner.with_borders_moved(labels, part_of(progress, 0.85, 0.9))
         if not (criterion.is_clear and count == criterion.count):
             labels = refiner.searched(labels, part_of(progress, 0.9, 1))
-    whole_tree = cache(lambda: tree if published else ward_tree(scores, links, first_within=labels))
-    notices = _notices(used, tree.parts, labels)
-    return Regions(
-        number_by_size(labels), readings, surface, criterion, whole_tree, replace(used, cluster_count=count), notices
+
+    labels = number_by_size(labels)
+    make_tree = partial(copy, tree) if used.published else partial(ward_tree, scores, links, first_within=labels)
+    return Clustering(
+        labels,
+        replace(used, cluster_count=count),
+        table=readings.table_by(labels),
+        notices=_notices(used, tree.parts, labels),
+        workings=Workings(compared, surface, criterion, make_tree),
     )
 
 
-def _completed(given: Settings, readings: Readings, published: bool) -> Settings:
+def _choose_blanks(given: FdcaSettings, readings: Readings) -> FdcaSettings:
     """All but the bandwidths and the count."""
-    criterion = given.criterion or ("balance" if published else "drop")
-    room = readings.sites // (3 * (given.cluster_count or 1))
-    return replace(
-        given,
-        min_sites=given.min_sites or (1 if published else max(min(round(readings.sites**0.5 / 5), room), 1)),
-        max_clusters=given.max_clusters or (10 if published else 20),
-        criterion=criterion,
-        balance_weight=(given.balance_weight or (0.5 if published else 0.2)) if criterion == "balance" else None,
-        trend=given.trend or ("remove" if not published and readings.is_swamped_by_trend() else "keep"),
-    )
+    if given.published:
+        usual = FdcaSettings(min_sites=1, max_clusters=10, criterion="balance", balance_weight=0.5, trend="keep")
+    else:
+        room = readings.sites // (3 * (given.cluster_count or 1))
+        fewest = max(min(round(readings.sites**0.5 / 5), room), 1)
+        trend = "remove" if readings.is_swamped_by_trend() else "keep"
+        usual = FdcaSettings(min_sites=fewest, max_clusters=20, criterion="drop", balance_weight=0.2, trend=trend)
+    used = replace(usual, **given.changed())
+    return used if used.criterion == "balance" else replace(used, balance_weight=None)
 
 
-def _notices(used: Settings, parts: int, labels: Ints) -> tuple[str, ...]:
+def _choose_bandwidths(given: FdcaSettings, readings: Readings) -> tuple[FdcaSettings, Surface | None]:
+    if given.value_bandwidth and given.time_bandwidth:
+        return given, None
+    surface = cross_validate(readings, given.value_bandwidth, given.time_bandwidth)
+    in_values, in_time = surface.best()
+    value_bandwidth = given.value_bandwidth or round_number(in_values)
+    time_bandwidth = given.time_bandwidth or round_duration(in_time)
+    return replace(given, value_bandwidth=value_bandwidth, time_bandwidth=time_bandwidth), surface
+
+
+def _notices(used: FdcaSettings, parts: int, labels: Ints) -> tuple[str, ...]:
     notices = []
     if parts > 1:
         asked = f", not the {used.cluster_count} asked for" if (used.cluster_count or parts) < parts else ""
@@ -137,6 +121,6 @@ def _notices(used: Settings, parts: int, labels: Ints) -> tuple[str, ...]:
         notices.append(
             "No part of the map differs from the rest by more than noise. Give CLUSTER_COUNT to split it anyway."
         )
-    if used.cluster_count and np.count_nonzero(np.bincount(labels) < (used.min_sites or 1)) >= parts:
+    if used.cluster_count and np.count_nonzero(np.bincount(labels) < used.min_sites) >= parts:
         notices.append(f"So many regions do not fit unless some have fewer than {used.min_sites} sites (MIN_SITES).")
     return tuple(notices)

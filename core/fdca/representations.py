@@ -6,19 +6,19 @@ from scipy.interpolate import BSpline
 from ..numerics.graphs import Links
 from ..series.readings import Readings
 from ..series.smoothing import conditional_cdfs, running_means
+from ..settings.series import FdcaSettings
 from ..types import Floats, Progress
 
 _SPLINES, _EXPLAINED = 12, 0.9
 _COMPONENTS, _MOST_FITTED = 48, 600
 
 
-def represent(
-    readings: Readings, links: Links, kind: str, value_bandwidth: float, time_bandwidth: float, progress: Progress
-) -> Floats:
+def represent(readings: Readings, links: Links, used: FdcaSettings, progress: Progress) -> Floats:
     """A row for each site."""
+    kind = used.representation
     if kind == "distributions":
-        return conditional_cdfs(readings, links, value_bandwidth, time_bandwidth, progress).rows
-    series = running_means(readings, links, time_bandwidth if kind == "averages over time" else 0, progress)
+        return conditional_cdfs(readings, links, used.value_bandwidth, used.time_bandwidth, progress).rows
+    series = running_means(readings, links, used.time_bandwidth if kind == "averages over time" else 0, progress)
     if kind == "spline coefficients" and len(series.times) > _SPLINES:
         knots = np.quantile(series.times, np.clip(np.arange(-3, _SPLINES + 1) / (_SPLINES - 3), 0, 1))
         return series.rows @ np.linalg.pinv(BSpline.design_matrix(series.times, knots, 3).toarray()).T

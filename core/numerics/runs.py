@@ -1,11 +1,10 @@
 """Runs of equal values, and spans of consecutive rows."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
+from ..types import NOISE, Bools, Floats, Ints
 
 # The first and the last row of each span. Spans are in order, and do not overlap.
 Spans = tuple[Ints, Ints]
@@ -23,13 +22,6 @@ def runs(values: np.ndarray) -> list[slice]:
     """The stretches of equal values."""
     edges = np.append(np.flatnonzero(starts_run(values)), len(values))
     return [slice(start, end) for start, end in pairwise(edges.tolist())]
-
-
-def with_shares(groups: list[slice], progress: Progress) -> Iterator[tuple[slice, Progress]]:
-    """Each group's rows, with its part of the progress."""
-    ends = np.cumsum([0, *(rows.stop - rows.start for rows in groups)]).tolist()
-    for rows, (start, end) in zip(groups, pairwise(ends), strict=True):
-        yield rows, part_of(progress, start / ends[-1], end / ends[-1])
 
 
 def first_alike(rows: np.ndarray) -> Ints:

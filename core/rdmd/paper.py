@@ -1,7 +1,7 @@
 """The stages of ST-DPC-RDMD as published."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from ..numerics.neighbours import batches, nearest_with_ties, window_ranges
 from ..numerics.pairs import pair_keys
 from ..numerics.runs import first_alike
 from ..points import Points
+from ..settings.events import RdmdSettings
 from ..structure import bursts
 from ..structure.cloud import in_unit_cube
-from ..structure.peak_tree import PeakTree, Settings, link_to_denser, ranks
+from ..structure.peak_tree import PeakTree, link_to_denser, ranks
 from ..types import Floats, InputError, Ints, Progress, part_of
 
 # The paper tunes these for each data set. They are its values for its first one.
@@ -36,19 +37,21 @@ class _Neighbours:
         return sums
 
 
-def complete(given: Settings, events: Points, _progress: Progress) -> Settings:
-    """Fill in the settings that were left blank. The paper has no distance."""
-    return Settings(
+def choose_blanks(given: RdmdSettings, events: Points, _progress: Progress) -> RdmdSettings:
+    """The paper has no distance."""
+    return replace(
+        given,
         neighbours=given.neighbours or _NEIGHBOURS,
+        distance=None,
         window=given.window or _WINDOW_SHARE * float(np.ptp(events.time)) or 1.0,
         lof_threshold=given.lof_threshold or _LOF_THRESHOLD,
     )
 
 
-def peak_tree(events: Points, settings: Settings, needs_count: bool, progress: Progress) -> tuple[PeakTree, Floats]:
+def peak_tree(events: Points, used: RdmdSettings, progress: Progress) -> tuple[PeakTree, Floats]:
     """The tree and the outlier factors of one group's events, which are in content order."""
     scaled = in_unit_cube(events)
-    nearby = _nearest_within_window(scaled[:, :2], events.time, settings, part_of(progress, 0, 0.6))
+    nearby = _nearest_within_window(scaled[:, :2], events.time, used, part_of(progress, 0, 0.6))
     rho = _relative_density(scaled, nearby)
     whitened = _whiten(scaled)
     rank = ranks(rho)
@@ -56,15 +59,15 @@ def peak_tree(events: Points, settings: Settings, needs_count: bool, progress: P
     # The top point has no parent to follow, so it is the first centre whatever its gamma.
     by_gamma = np.lexsort((rank, -(rho * delta).astype(np.float32), rank != 0))
     candidates = by_gamma[first_alike(scaled[by_gamma]) == np.arange(len(events))]
-    count = bursts.count_clusters(events, part_of(progress, 0.7, 1)) if needs_count else 0
+    count = bursts.count_clusters(events, part_of(progress, 0.7, 1)) if used.automatic else 0
     return PeakTree(rho, delta, parent, candidates, count), _outlier_factor(whitened, nearby)
 
 
-def _nearest_within_window(xy: Floats, time: Floats, settings: Settings, progress: Progress) -> _Neighbours:
-    start, stop = window_ranges(time, settings.window or 0)
+def _nearest_within_window(xy: Floats, time: Floats, used: RdmdSettings, progress: Progress) -> _Neighbours:
+    start, stop = window_ranges(time, used.window)
     _refuse_too_many_ties(xy, start, stop)
     # Each event is its own nearest, so ask for one more.
-    count = min(settings.neighbours or 0, len(xy)) + 1
+    count = min(used.neighbours, len(xy)) + 1
     found = nearest_with_ties(xy, np.arange(len(xy)), start, stop, count, progress)
     return _Neighbours([(rows[rows != others], others[rows != others]) for rows, others in found], len(xy), progress)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import as_numbers, as_seconds
 from ..numerics.extent import main_range
 from ..types import Floats, InputError, Ints
 
@@ -27,7 +28,12 @@ class Readings:
     @classmethod
     def of(cls, site: ArrayLike, time: ArrayLike, value: ArrayLike) -> "Readings":
         """From a row for each reading, in any order. Sites are numbered from 0, and NaN is a gap."""
-        sites, times, values = np.asarray(site, int), np.asarray(time, float), np.asarray(value, float)
+        sites, times, values = np.asarray(site), as_seconds(time), as_numbers(value, "values")
+        if sites.ndim != 1 or not sites.shape == times.shape == values.shape:
+            raise InputError("Give one site, one time and one value for each reading.")
+        if len(sites) and (sites.dtype.kind not in "iu" or sites.min() < 0):
+            raise InputError("Number the sites from 0, as pandas.factorize does, in the order that the links use.")
+        sites = sites.astype(np.intp, copy=False)
         rows = np.flatnonzero(np.isfinite(times) & np.isfinite(values))
         rows = rows[np.lexsort((values[rows], times[rows], sites[rows]))]
         return cls._checked(np.bincount(sites[rows], minlength=sites.max(initial=-1) + 1), times[rows], values[rows])
@@ -35,8 +41,10 @@ class Readings:
     @classmethod
     def of_series(cls, series: ArrayLike, time: ArrayLike | None = None) -> "Readings":
         """From a row for each site and a column for each time. NaN is a gap."""
-        values = np.asarray(series, float)
-        times = np.arange(float(values.shape[1])) if time is None else np.asarray(time, float)
+        values = as_numbers(series, "values")
+        times = np.arange(float(values.shape[-1])) if time is None else as_seconds(time)
+        if values.ndim != 2 or times.shape != values.shape[1:]:
+            raise InputError("Give a row of values for each site, and a time for each column.")
         if not np.all(np.diff(times) > 0):
             return cls.of(np.repeat(np.arange(len(values)), len(times)), np.tile(times, len(values)), values.ravel())
         known = np.isfinite(values)
@@ -85,9 +93,10 @@ class Readings:
     def span(self) -> float:
         return self.record[1] - self.record[0]
 
-    def moments_by(self, labels: Ints) -> tuple[Floats, Floats]:
-        """The mean and the standard deviation of the readings of the sites with each label."""
-        return _moments(self.value, np.repeat(labels, np.diff(self.starts)))[:2]
+    def table_by(self, labels: Ints) -> dict[str, np.ndarray]:
+        """For each label: its sites, and the mean and the standard deviation of their readings."""
+        mean, spread, _ = _moments(self.value, np.repeat(labels, np.diff(self.starts)))
+        return {"num_sites": np.bincount(labels), "mean": mean, "std_dev": spread}
 
     def folded(self, period: float) -> "Readings":
         """With each time counted from the start of its period, such as its day."""

@@ -1,75 +1,67 @@
 """SpaTimeClus (Cheam, Marbac and McNicholas 2017): sites whose series come from one model. It knows no contiguity."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from ..clustering import Clustering
+from ..method import method
 from ..numerics.neighbours import batches
 from ..points import number_by_size
 from ..series.readings import Readings
 from ..series.smoothing import running_means
-from ..types import Floats, Ints, Progress, silent
+from ..settings.series import ModelSettings
+from ..types import Floats, Progress, silent
 from .model import Model, expect, maximise
 
-__all__ = ["ModelClusters", "fit", "model_clusters"]
-
-_MOST = (10, 4, 3)
+# A model's size is its clusters, its regimes and its degree.
+_FIRST_TRIED, _MOST = (1, 2, 1), (10, 4, 3)
 _STARTS, _SHORT_STEPS, _LONG_STEPS, _SETTLED = 5, 3, 60, 5e-5
 _MOST_TIMES, _MOST_READINGS_FITTED = 400, 60_000
 
 
-@dataclass(frozen=True)
-class ModelClusters:
-    """Clusters are numbered from 0, largest first. `bic` has the best that was found for each of the `counts`."""
-
-    labels: Ints
-    probability: Floats
-    settings: dict[str, int | None]
-    counts: Ints
-    bic: Floats
-    notices: tuple[str, ...] = ()
-
-
+@method()
 def model_clusters(
-    readings: Readings,
-    *,
-    count: int | None = None,
-    regimes: int | None = None,
-    degree: int | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> ModelClusters:
-    """What is None is chosen by BIC, a step at a time. The model is fitted to a sample of a large network's sites."""
-    given = (count, regimes, degree)
+    readings: Readings, given: ModelSettings = ModelSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """Blanks are chosen by BIC, a step at a time. The model is fitted to a sample of a large network's sites.
+
+    Clusters are numbered from the largest. The workings are the best BIC for each count that was tried.
+    """
     if not readings.sites:
-        return ModelClusters(np.zeros(0, int), np.zeros(0), {}, np.zeros(0, int), np.zeros(0))
-    readings.check_count(count)
+        return replace(Clustering.of_nothing(given, "probability"), table=readings.table_by(np.zeros(0, int)))
+    readings.check_count(given.cluster_count)
     is_long = readings.span / readings.interval > _MOST_TIMES
     series = running_means(readings, np.zeros((2, 0), int), is_long * 2 * readings.span / _MOST_TIMES)
     time = (series.times - series.times[0]) / (np.ptp(series.times) or 1)
     steps = np.diff(series.rows.astype(float) - series.rows.mean(), prepend=0)
     steps = (steps / (steps.std() or 1)).astype(np.float32)
-    sampled = max(_MOST_READINGS_FITTED // len(time), 10 * (count or 0), 100)
+    sampled = max(_MOST_READINGS_FITTED // len(time), 10 * (given.cluster_count or 0), 100)
     sample = steps[np.sort(np.random.default_rng(0).permutation(len(steps))[:sampled])]
     fitted: dict[tuple[int, ...], Model] = {}
 
     @cache
     def bic(size: tuple[int, ...]) -> float:
         progress(1 - 0.9 ** len(fitted))
-        fitted[size], likelihoods = fit(sample, time, *size, rng=np.random.default_rng(seed))
+        fitted[size], likelihoods = fit(sample, time, *size, rng=np.random.default_rng(given.seed))
         return fitted[size].parameters * np.log(len(sample)) - 2 * likelihoods[-1]
 
-    size = tuple(usual if each is None else each for each, usual in zip(given, (1, 2, 1), strict=True))
+    fixed = (given.cluster_count, given.regimes, given.degree)
+    size = tuple(first if each is None else each for each, first in zip(fixed, _FIRST_TRIED, strict=True))
     most = (min(_MOST[0], len(sample)), *_MOST[1:])
-    while size != (best := min([size, *_beside(size, given, most)], key=bic)):
+    while size != (best := min([size, *_beside(size, fixed, most)], key=bic)):
         size = best
     membership = np.hstack([expect(fitted[size], steps[some], time)[1] for some in batches(len(steps), 20 * len(time))])
-    counts, labels = np.unique([each[0] for each in fitted]), number_by_size(membership.argmax(axis=0))
-    scores = np.array([min(bic(each) for each in list(fitted) if each[0] == tried) for tried in counts])
-    settings: dict[str, int | None] = dict(zip(("cluster_count", "regimes", "degree"), size, strict=True))
-    notices = _notices(int(labels.max()) + 1, size[0], count)
-    return ModelClusters(labels, membership.max(axis=0), settings, counts, scores, notices)
+    labels = number_by_size(membership.argmax(axis=0))
+    return Clustering(
+        labels,
+        replace(given, cluster_count=size[0], regimes=size[1], degree=size[2]),
+        scores={"probability": membership.max(axis=0)},
+        table=readings.table_by(labels),
+        notices=_notices(int(labels.max()) + 1, size[0], given.cluster_count),
+        workings={count: min(bic(each) for each in fitted if each[0] == count) for count, *_ in sorted(fitted)},
+    )
 
 
 def _notices(found: int, modelled: int, given: int | None) -> tuple[str, ...]:

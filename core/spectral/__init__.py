@@ -1,21 +1,26 @@
-"""Hot regions: HRM-KSC (Liang, Yuan and Qin 2020), and NJW and k-medoids, which it combines."""
+"""Hot regions: HRM-KSC (Liang, Yuan and Qin 2020), and NJW and k-medoids, which it combines.
+
+Regions are numbered by their visits, or their weight. Unless `published`, far-off trips and scattered visits are noise.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ..clustering import Clustering
+from ..method import cluster_groups, method
 from ..numerics.extent import extent
 from ..numerics.graphs import sums_by
 from ..numerics.rounding import round_number
-from ..numerics.runs import runs, unsort, with_shares
 from ..points import Points, number_by_size
+from ..settings.stays import RegionSettings, SpectralSettings
 from ..structure.medoids import k_means, k_medoids, nearest_of
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, counted, part_of, silent
 from .embedding import embed
 from .hot import Sorting, sort_out
-
-__all__ = ["HotRegions", "Spectrum", "hot_regions"]
+from .visits import Visits
 
 _LADDER = 0.25 * 0.7 ** np.arange(16)
 # Under this mean squared error, the embedding has a tight knot for each region.
@@ -27,65 +32,91 @@ _EVEN = "No place is busier than chance would make it, so all is one region. Giv
 
 
 @dataclass(frozen=True)
-class Spectrum:
-    """The leading eigenvalues, and the embedding's mean squared error when it is cut into 1, 2, 3 and more regions."""
+class Plan:
+    """One group's places, the rows of those that are to be clustered, and into how many regions."""
 
-    eigenvalues: Floats
-    errors: Floats
+    xy: Floats
+    rows: Ints
     count: int
-
-
-@dataclass(frozen=True)
-class HotRegions:
-    """Regions are numbered from 0 by their visits, or their weight. `spectrum` is that of the largest group."""
-
-    labels: Ints
-    is_centre: Bools
-    sigma: float | None
-    spectrum: Callable[[], Spectrum] | None
     notices: tuple[str, ...]
 
 
-def hot_regions(
-    visits: Points,
-    *,
-    method: str = "hrmksc",
-    count: int | None = None,
-    sigma: float | None = None,
-    weights: Floats | None = None,
-    published: bool = False,
-    progress: Progress = silent,
-) -> HotRegions:
-    """`method` is "hrmksc", "njw" or "kmedoids". O(n log n) time. What is None is chosen from the data.
+# From places, a count, the settings and a progress: the labels, and the rows of the medoids.
+Cut = Callable[[Floats, int, Any, Progress], tuple[Ints, Ints]]
 
-    By default far-off trips and scattered visits are noise. `published` clusters them too.
-    """
-    visits = visits.timeless()[order := visits.timeless().content_order()]
-    groups = sorted(runs(visits.group), key=lambda rows: rows.start - rows.stop)
-    labels, is_centre = np.full(len(visits), NOISE), np.zeros(len(visits), bool)
-    spectrum, notices = None, set()
-    for group, step in with_shares(groups, progress):
-        sorted_out = sort_out(visits.coords[group], part_of(step, 0, 0.5))
-        xy, size = sorted_out.xy, count or int(np.clip(sorted_out.regions, 1, _MOST_REGIONS))
-        if size > (distinct := len(np.unique(xy @ [1, 1j]))):
-            if group is groups[0]:
-                raise InputError(
-                    f"{size} regions were asked for, but there are only {distinct} distinct places. "
-                    "Lower CLUSTER_COUNT or leave it blank."
-                )
-            notices.add(f"Some groups have fewer than {size} distinct places, and so fewer regions.")
-            size = distinct
-        if not (count or sorted_out.regions):
-            notices.add(_EVEN)
-        rows = np.arange(len(xy)) if published else _clustered(sorted_out, size)
-        if method != "kmedoids":
-            sigma = sigma or _best_sigma(xy[rows], size, part_of(step, 0.5, 0.7))[0]
-            spectrum = spectrum or _spectrum_of(xy[rows], sigma, size)
-        found, centres = _cluster(xy[rows], size, method, sigma or 1, published, part_of(step, 0.7, 1))
-        labels[group][rows] = np.where(found == NOISE, NOISE, found + group.start)
-        is_centre[group][rows[centres]] = True
-    labels = number_by_size(labels, None if weights is None else np.nan_to_num(weights[order]))
-    return HotRegions(unsort(labels, order), unsort(is_centre, order), sigma, spectrum, tuple(sorted(notices)))
+
+@method(timeless=True)
+def hot_regions(
+    visits: Points, given: SpectralSettings = SpectralSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """Cut the spectral embedding around medoids (HRM-KSC). O(n log n) time."""
+    return _regions(visits, given, _spectral_medoids, progress)
+
+
+@method(timeless=True)
+def njw_regions(
+    visits: Points, given: SpectralSettings = SpectralSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """Cut the spectral embedding by k-means (Ng, Jordan and Weiss 2002). O(n log n) time."""
+    return _regions(visits, given, _spectral_means, progress)
+
+
+@method(timeless=True)
+def medoid_regions(
+    visits: Points, given: RegionSettings = RegionSettings(), *, progress: Progress = silent
+) -> Clustering:
+    """Cut the map itself around medoids."""
+    return _regions(visits, given, _ground_medoids, progress)
+
+
+def spectrum(plan: Plan, sigma: float) -> tuple[Floats, Floats]:
+    """The leading eigenvalues, and the embedding's mean squared error when it is cut into 1, 2, 3 and more regions."""
+    embedding = embed(plan.xy[plan.rows], sigma, plan.count + _SHOWN_BEYOND)
+    counts = range(1, len(embedding.eigenvalues) + 1)
+    errors = [k_means(embedding.unit_rows(count), embedding.counts, count)[1] for count in counts]
+    return embedding.eigenvalues, np.array(errors)
+
+
+def _regions(visits: Points, given: RegionSettings, cut: Cut, progress: Progress) -> Clustering:
+    """The largest group gives a blank sigma, and its plan is the result's workings."""
+    if not len(visits):
+        return Clustering.of_nothing(given)
+    largest = visits.largest_group()
+    main = _plan(visits.coords[largest], given, part_of(progress, 0, 0.4))
+    if main.count < (given.cluster_count or 0):
+        raise InputError(
+            f"{given.cluster_count} regions were asked for, but there are only {main.count} distinct places. "
+            "Lower CLUSTER_COUNT or leave it blank."
+        )
+    used = given
+    if isinstance(given, SpectralSettings) and not given.sigma:
+        used = replace(given, sigma=_best_sigma(main.xy[main.rows], main.count, part_of(progress, 0.4, 0.6))[0])
+
+    def cluster(group: slice, step: Progress) -> Clustering:
+        plan = main if group == largest else _plan(visits.coords[group], used, part_of(step, 0, 0.5))
+        labels, is_centre = np.full(len(plan.xy), NOISE), np.zeros(len(plan.xy), bool)
+        labels[plan.rows], medoids = cut(plan.xy[plan.rows], plan.count, used, part_of(step, 0.5, 1))
+        is_centre[plan.rows[medoids]] = True
+        return Clustering(labels, used, {"centre": is_centre}, notices=plan.notices)
+
+    found = cluster_groups(visits, cluster, part_of(progress, 0.6, 1))
+    labels = number_by_size(found.labels, None if visits.weight is None else np.nan_to_num(visits.weight))
+    return replace(found, labels=labels, table=Visits(visits).totals(labels), workings=main)
+
+
+def _plan(coords: Floats, given: RegionSettings, progress: Progress) -> Plan:
+    visits = sort_out(coords, progress)
+    wanted = given.cluster_count or int(np.clip(visits.regions, 1, _MOST_REGIONS))
+    count = min(wanted, len(_distinct(visits.xy)[0]))
+    notices = (f"Some groups have fewer than {wanted} distinct places, and so fewer regions.",) * (count < wanted)
+    if not (given.cluster_count or visits.regions):
+        notices += (_EVEN,)
+    return Plan(visits.xy, np.arange(len(coords)) if given.published else _clustered(visits, count), count, notices)
+
+
+def _distinct(xy: Floats) -> tuple[Ints, Ints]:
+    """The first row at each place, and each row's place. Complex numbers sort far faster than rows do."""
+    return np.unique(xy @ [1, 1j], return_index=True, return_inverse=True)[1:]
 
 
 def _clustered(visits: Sorting, size: int) -> Ints:
@@ -93,29 +124,31 @@ def _clustered(visits: Sorting, size: int) -> Ints:
     hot, home = np.flatnonzero(visits.is_hot(size)), np.flatnonzero(visits.is_home)
     if size > visits.hill.max() + 1 and len(hot) < len(home) and _best_sigma(visits.xy[home], size, silent)[1] < _CLEAN:
         return home
-    return next(
-        rows for rows in (hot, home, np.arange(len(visits.xy))) if len(np.unique(visits.xy[rows] @ [1, 1j])) >= size
-    )
+    return next(rows for rows in (hot, home, np.arange(len(visits.xy))) if len(_distinct(visits.xy[rows])[0]) >= size)
 
 
-def _cluster(
-    xy: Floats, size: int, method: str, sigma: float, published: bool, progress: Progress
-) -> tuple[Ints, Ints]:
-    """The labels, and the rows of the medoids."""
-    if method == "kmedoids":
-        places, cell, counts = np.unique(xy @ [1, 1j], return_inverse=True, return_counts=True)
-        rows = places.view(float).reshape(-1, 2)
-        medoids = k_medoids(rows, counts.astype(float), size, published=published, progress=progress)
-        return nearest_of(rows, rows[medoids])[cell], np.unique(cell, return_index=True)[1][medoids]
-    embedding = embed(xy, sigma, size, part_of(progress, 0, 0.7))
-    rows = embedding.unit_rows(size)
-    if method == "njw":
-        labels, medoids = k_means(rows, embedding.counts, size)[0], np.zeros(0, int)
-    else:
-        rows = (rows - rows.min(axis=0)) / np.maximum(np.ptp(rows, axis=0), 1e-6) if published else rows
-        medoids = k_medoids(rows, embedding.counts, size, published=published, progress=part_of(progress, 0.7, 1))
-        labels = nearest_of(rows, rows[medoids])
-    kept = (embedding.reached(size) & _is_akin(rows, embedding.counts, labels)) | published
+def _ground_medoids(xy: Floats, count: int, used: RegionSettings, progress: Progress) -> tuple[Ints, Ints]:
+    first, place = _distinct(xy)
+    medoids = k_medoids(xy[first], np.bincount(place).astype(float), count, published=used.published, progress=progress)
+    return nearest_of(xy[first], xy[first[medoids]])[place], first[medoids]
+
+
+def _spectral_means(xy: Floats, count: int, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
+    embedding = embed(xy, used.sigma, count, progress)
+    rows = embedding.unit_rows(count)
+    labels = k_means(rows, embedding.counts, count)[0]
+    kept = used.published | embedding.reached(count) & _is_akin(rows, embedding.counts, labels)
+    return np.where(kept, labels, NOISE)[embedding.cell], np.zeros(0, int)
+
+
+def _spectral_medoids(xy: Floats, count: int, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
+    embedding = embed(xy, used.sigma, count, part_of(progress, 0, 0.7))
+    rows = embedding.unit_rows(count)
+    if used.published:
+        rows = (rows - rows.min(axis=0)) / np.maximum(np.ptp(rows, axis=0), 1e-6)
+    medoids = k_medoids(rows, embedding.counts, count, published=used.published, progress=part_of(progress, 0.7, 1))
+    labels = nearest_of(rows, rows[medoids])
+    kept = used.published | embedding.reached(count) & _is_akin(rows, embedding.counts, labels)
     kept[medoids] = True
     return np.where(kept, labels, NOISE)[embedding.cell], np.unique(embedding.cell, return_index=True)[1][medoids]
 
@@ -144,13 +177,3 @@ def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float
             break
     best = next(step for step, error in enumerate(errors) if error <= max(_CLEAN, 1.2 * min(errors)))
     return sigmas[best], errors[best]
-
-
-def _spectrum_of(xy: Floats, sigma: float, size: int) -> Callable[[], Spectrum]:
-    def spectrum() -> Spectrum:
-        embedding = embed(xy, sigma, size + _SHOWN_BEYOND)
-        sizes = range(1, len(embedding.eigenvalues) + 1)
-        errors = [k_means(embedding.unit_rows(each), embedding.counts, each)[1] for each in sizes]
-        return Spectrum(embedding.eigenvalues, np.array(errors), size)
-
-    return spectrum

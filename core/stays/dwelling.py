@@ -8,7 +8,7 @@ import numpy as np
 
 from ..numerics.neighbours import squares
 from ..numerics.runs import best_of_each, last_marked, mean_places, next_marked, span_labels, span_rows
-from ..structure.peak_tree import CentreRule
+from ..settings.stays import Settings
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of
 from .found import Found
 from .moments import Moments
@@ -23,16 +23,16 @@ _BRIEF_EXIT, _CLOSE_EXIT = 0.75, 2.0
 _STRAIGHT, _GAP_STEPS = 0.9, 8
 
 
-def find(
-    tracks: Tracks, distance: float, window: float, min_duration: float, rule: CentreRule, progress: Progress
-) -> Found:
+def find(tracks: Tracks, used: Settings, progress: Progress) -> Found:
     """O(n log n) time and O(n) memory."""
+    distance, window, min_duration = used.distance, used.window, used.min_duration
     moments = Moments.of(tracks, tracks.without_spikes(3 * window), window)
     rho = moments.time_spent_near(distance, window, part_of(progress, 0.1, 0.5))
     peaks = time_peaks(rho, moments.start, moments.leg)
     is_peak = (peaks.delta >= window / 2) | (squares(moments.axes - moments.axes[:, peaks.parent]) > distance**2)
     is_peak |= peaks.parent == np.arange(len(moments))
-    candidates = np.flatnonzero(is_peak & (rho >= _LEAST_RHO * min(window, min_duration)) & peaks.passing(rule))
+    is_dense = rho >= _LEAST_RHO * min(window, min_duration)
+    candidates = np.flatnonzero(is_peak & is_dense & used.passes(rho, peaks.delta))
     progress(0.6)
     stillness = np.square(rho / window) + 1e-9
     first, last = _merged(moments, stillness, *_grown(moments, candidates, distance), distance, _BRIEF_EXIT * window)
@@ -40,18 +40,18 @@ def find(
     first, last = first[is_stay], last[is_stay]
     progress(0.8)
     places = mean_places(moments.axes, first, last, stillness)
-    inside = candidates[(stay := span_labels(first, last, len(moments))[candidates]) != NOISE]
+    stay = span_labels(first, last, len(moments))[candidates]
+    inside = candidates[stay != NOISE]
     centres = moments.first[inside[best_of_each(stay[stay != NOISE], rho[inside], 1)]]
     first, last = trimmed(tracks, moments, (first, last), places, distance, window)
     delta = np.zeros(len(tracks))
     delta[moments.first] = peaks.delta
-    found = Found(
-        first, last, places, np.clip(centres, first, last), np.repeat(rho, moments.last - moments.first + 1), delta
-    )
+    scores = {"rho": np.repeat(rho, moments.last - moments.first + 1), "delta": delta}
+    found = Found(first, last, places, np.clip(centres, first, last), scores)
     duration = tracks.time[last] - tracks.time[first]
     kept = np.flatnonzero(duration >= min_duration)
-    if rule.count is not None:
-        kept = kept[best_of_each(tracks.track[first[kept]], duration[kept], rule.count)]
+    if used.cluster_count is not None:
+        kept = kept[best_of_each(tracks.track[first[kept]], duration[kept], used.cluster_count)]
     return found.only(kept)
 
 

@@ -1,6 +1,6 @@
 """What a stay finder hands back, before its stays are numbered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..types import Bools, Floats, Ints
 
@@ -13,9 +13,8 @@ class Found:
     last: Ints
     places: Floats
     centres: Ints | None = None
-    rho: Floats | None = None
-    delta: Floats | None = None
+    scores: dict[str, Floats] = field(default_factory=dict)
 
     def only(self, kept: Bools | Ints) -> "Found":
         centres = None if self.centres is None else self.centres[kept]
-        return Found(self.first[kept], self.last[kept], self.places[:, kept], centres, self.rho, self.delta)
+        return Found(self.first[kept], self.last[kept], self.places[:, kept], centres, self.scores)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..numerics.neighbours import squares
 from ..numerics.runs import best_of_each, last_marked, next_marked, spans_of
-from ..structure.peak_tree import CentreRule
+from ..settings.stays import Settings
 from ..types import Floats, Ints, Progress
 from .found import Found
 from .peaks import time_peaks
@@ -13,15 +13,16 @@ from .tracks import Tracks
 _FIXES_IN_A_BATCH = 20_000
 
 
-def find(tracks: Tracks, distance: float, window: float, rule: CentreRule, counts: Ints, progress: Progress) -> Found:
+def find(tracks: Tracks, used: Settings, counts: Ints, progress: Progress) -> Found:
     """`counts` is the number of candidates in each track. O(n w) time for w fixes in a window."""
-    peaks = time_peaks(_neighbour_counts(tracks, distance, window, progress), tracks.time, tracks.track)
-    passing = np.flatnonzero(peaks.passing(rule))
+    peaks = time_peaks(_neighbour_counts(tracks, used.distance, used.window, progress), tracks.time, tracks.track)
+    passing = np.flatnonzero(used.passes(peaks.rho, peaks.delta))
     candidates = passing[best_of_each(tracks.track[passing], (peaks.rho * peaks.delta)[passing], counts)]
     repeats = np.zeros(len(candidates), bool)
-    repeats[1:] = (squares(np.diff(tracks.axes[:, candidates])) < distance**2) & (np.diff(tracks.leg[candidates]) == 0)
+    is_near = squares(np.diff(tracks.axes[:, candidates])) < used.distance**2
+    repeats[1:] = is_near & (np.diff(tracks.leg[candidates]) == 0)
     centres = candidates[~repeats]
-    return Found(*_walk(tracks, centres), tracks.axes[:, centres], centres, peaks.rho, peaks.delta)
+    return Found(*_walk(tracks, centres), tracks.axes[:, centres], centres, {"rho": peaks.rho, "delta": peaks.delta})
 
 
 def _neighbour_counts(tracks: Tracks, distance: float, window: float, progress: Progress) -> Floats:

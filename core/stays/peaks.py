@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.runs import spans_of
-from ..structure.peak_tree import CentreRule, ranks
-from ..types import Bools, Floats, Ints
+from ..structure.peak_tree import ranks
+from ..types import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,6 @@ class TimePeaks:
     rho: Floats
     delta: Floats
     parent: Ints
-
-    def passing(self, rule: CentreRule) -> Bools:
-        return rule.passes(self.rho, self.delta)
 
 
 def time_peaks(rho: Floats, time: Floats, track: Ints) -> TimePeaks:

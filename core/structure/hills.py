@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..clustering import Clustering
+from ..method import cluster_groups
 from ..numerics.graphs import roots
 from ..numerics.pairs import pair_keys
-from ..numerics.runs import runs, with_shares
+from ..numerics.runs import unsort
 from ..points import Points
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 from .bursts import find_bursts
@@ -32,13 +34,15 @@ class Hills:
 
 def busy_places(points: Points, progress: Progress = silent) -> Ints:
     """Label each point with its hill, or as noise if it is background. An even scatter is all background."""
-    timeless = points.timeless()
-    raised = find_bursts(timeless, part_of(progress, 0, 0.7))[0] != NOISE
-    labels, order = np.full(len(points), NOISE), timeless.content_order()
-    for group, step in with_shares(runs(points.group[order]), part_of(progress, 0.7, 1)):
-        hills = hills_of(timeless[rows := order[group]], step)
-        labels[rows] = np.where(_above_background(hills, raised[rows]), hills.peak + group.start, NOISE)
-    return labels
+    order = points.timeless().content_order()
+    places = points.timeless()[order]
+    raised = find_bursts(places, part_of(progress, 0, 0.7)).labels != NOISE
+
+    def cluster(rows: slice, step: Progress) -> Clustering:
+        hills = hills_of(places[rows], step)
+        return Clustering(np.where(_above_background(hills, raised[rows]), hills.peak, NOISE), None)
+
+    return unsort(cluster_groups(places, cluster, part_of(progress, 0.7, 1)).labels, order)
 
 
 def _above_background(hills: Hills, raised: Bools) -> Bools:

@@ -1,43 +1,16 @@
 """What the density-peak methods share: the tree of denser neighbours, and cutting it at centres."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..clustering import Clustering
 from ..numerics.graphs import roots
 from ..numerics.neighbours import nearest_with_ties
-from ..numerics.runs import first_alike, runs, starts_run, unsort, with_shares
-from ..points import Points, number_by_start
+from ..numerics.runs import first_alike, starts_run, unsort
+from ..points import Points
+from ..settings.events import CentreRule
 from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, silent
-
-
-@dataclass(frozen=True)
-class Settings:
-    """They hold for all groups of a layer. None is not chosen yet or, once a method has completed them, not used."""
-
-    neighbours: int | None = None
-    distance: float | None = None
-    window: float | None = None
-    lof_threshold: float | None = None
-
-
-@dataclass(frozen=True)
-class PeakClusters:
-    """A value for each point. Clusters are numbered from 0 by their start, and noise is -1."""
-
-    labels: Ints
-    is_centre: Bools
-    rho: Floats
-    delta: Floats
-    settings: Settings
-    notices: tuple[str, ...]
-    # The outlier factors, which only ST-DPC-RDMD has.
-    lof: Floats | None = None
-
-    @classmethod
-    def of_nothing(cls, settings: Settings, lof: Floats | None = None) -> "PeakClusters":
-        return cls(np.zeros(0, int), np.zeros(0, bool), np.zeros(0), np.zeros(0), settings, (), lof)
 
 
 @dataclass(frozen=True)
@@ -53,34 +26,19 @@ class PeakTree:
     candidates: Ints
     count: int
 
-
-@dataclass(frozen=True)
-class CentreRule:
-    """How centres are chosen: a count, thresholds on the decision graph, both, or automatically."""
-
-    count: int | None = None
-    min_rho: float | None = None
-    min_delta: float | None = None
-    min_gamma: float | None = None
-
-    @property
-    def automatic(self) -> bool:
-        return self == CentreRule()
-
-    def passes(self, rho: Floats, delta: Floats) -> Bools:
-        return (rho >= (self.min_rho or 0)) & (delta >= (self.min_delta or 0)) & (rho * delta >= (self.min_gamma or 0))
-
-    def choose(self, tree: PeakTree) -> Ints:
-        passing = self.passes(tree.rho[tree.candidates], tree.delta[tree.candidates])
-        return tree.candidates[passing][: tree.count if self.automatic else self.count]
+    def centres(self, rule: CentreRule = CentreRule()) -> Ints:
+        passing = rule.passes(self.rho[self.candidates], self.delta[self.candidates])
+        return self.candidates[passing][: self.count if rule.automatic else rule.cluster_count]
 
 
-AUTOMATIC = CentreRule()
+def around_centres(centre: Ints, used: CentreRule, **scores: Floats) -> Clustering:
+    """One group's clustering, from the row of each point's centre."""
+    return Clustering(centre, used, {"centre": centre == np.arange(len(centre))}, scores)
 
 
 def check_count(events: Points, count: int | None) -> tuple[str, ...]:
     """Notices, if some groups are too small for the count. The events are in content order."""
-    if count is None or not len(events):
+    if count is None:
         return ()
     distinct = np.unique(events.group[starts_run(events.group, events.time, *events.coords.T)], return_counts=True)[1]
     if count > distinct.max():
@@ -91,23 +49,6 @@ def check_count(events: Points, count: int | None) -> tuple[str, ...]:
         )
     short = int((distinct < count).sum())
     return (f"{short} groups have fewer than {count} distinct points, and so fewer clusters.",) if short else ()
-
-
-def cluster_groups(
-    points: Points, order: Ints, cluster: Callable[[slice, Progress], tuple[Ints, Floats]], progress: Progress
-) -> tuple[Ints, Bools, Floats]:
-    """Cluster each group of `points[order]`, and give the labels, the centres and the scores in the points' own order.
-
-    For a group's rows, `cluster` gives the row in the group of each one's centre, and a row for each kind of score.
-    """
-    centre, scores = np.full(len(points), NOISE), []
-    for rows, step in with_shares(runs(points.group[order]), progress):
-        found, own_scores = cluster(rows, step)
-        centre[order[rows]] = np.where(found == NOISE, NOISE, order[rows][found])
-        scores.append(own_scores)
-    by_start = points.content_order()
-    labels = unsort(number_by_start(centre[by_start], points[by_start]), by_start)
-    return labels, centre == np.arange(len(points)), unsort(np.hstack(scores).T, order).T
 
 
 def ranks(scores: Floats) -> Ints:
@@ -125,7 +66,7 @@ def link_to_denser(
     """
     order = np.argsort(rank)
     ranked = points[order]
-    # A repeated point hangs on its best-ranked twin, which keeps ties out of the search.
+    # A repeated point hangs on its best-ranked copy, which keeps ties out of the search.
     parent = first_alike(ranked) if likely is None else rank[likely[order]]
     searched = np.flatnonzero(parent == np.arange(len(points)))
     pool = searched if likely is None else np.arange(len(points))

@@ -1,5 +1,7 @@
 """ST-DBSCAN and ST-OPTICS with their thresholds given."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,7 @@ from sklearn.cluster import OPTICS
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.points import Points
+from spacetime_clustering.core.settings.events import OpticsSettings
 from spacetime_clustering.core.structure.reach import linking
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference import dbscan as reference
@@ -19,57 +22,57 @@ from spacetime_clustering.tests.support.strategies import point_sets, seeds
 
 @st.composite
 def problems(draw):
-    """Points in content order, thresholds, the optional axes, and the reference's squared distances."""
+    """Points in content order, thresholds, and the reference's squared distances."""
     points, rng = draw(point_sets(most=300)), np.random.default_rng(draw(seeds))
     points = Points.of(points.coords, points.time, rng.integers(draw(st.sampled_from([1, 1, 3])), size=len(points)))
     axes = {name: rng.integers(8, size=len(points)) / 2 for name in ("height", "attribute") if rng.random() < 0.35}
-    order = points.content_order(*axes.values())
-    points, axes = points[order], {name: values[order] for name, values in axes.items()}
-    limits = Thresholds(
-        *map(float, rng.choice([0.5, 1, 1.3, 2, 5, 30], 2)), int(rng.integers(1, 12)), rng.choice([0, 0.5, 1.2])
-    )
+    points = replace(points, **axes)
+    points = points[points.content_order()]
+    tolerance = rng.choice([0, 0.5, 1.2]) if "attribute" in axes else None
+    limits = Thresholds(*rng.choice([0.5, 1, 1.3, 2, 5, 30], 2), rng.integers(1, 12), tolerance)
+    axes = {name: getattr(points, name) for name in axes}
     squares = reference.squared_distances(points, limits.window, tolerance=limits.attribute_tolerance, **axes)
-    return points, limits, axes, squares
+    return points, limits, squares
 
 
 @pytest.mark.parametrize("method", [dbscan, optics])
 @settings(max_examples=120)
 @given(problems(), seeds)
 def test_the_clusters_are_the_references_in_any_row_order(method, problem, seed):
-    points, limits, axes, squares = problem
+    points, limits, squares = problem
     labels, is_core = reference.dbscan(squares, limits.distance, limits.min_size)
     order = np.random.default_rng(seed).permutation(len(points))
-    found = method(points[order], limits, **{name: values[order] for name, values in axes.items()})
+    found = method(points[order], limits)
     assert same_partition(found.labels, labels[order])
-    np.testing.assert_array_equal(found.is_border, ((labels >= 0) & ~is_core)[order])
+    np.testing.assert_array_equal(found.roles["border"], ((labels >= 0) & ~is_core)[order])
 
 
 @given(problems())
 def test_the_route_for_crowded_cells_and_small_slices_gives_the_same_clusters(problem):
-    points, limits, axes, squares = problem
+    points, limits, squares = problem
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linking, "_MOST_TRIED", 0)
         patch.setattr(linking, "_ROWS_IN_A_SLICE", 120)
-        found = dbscan(points, limits, **axes)
+        found = dbscan(points, limits)
     assert same_partition(found.labels, reference.dbscan(squares, limits.distance, limits.min_size)[0])
 
 
 @settings(max_examples=120)
 @given(problems())
 def test_optics_always_takes_the_most_reachable_point(problem):
-    points, limits, axes, squares = problem
-    found = optics(points, limits, **axes)
-    order = np.argsort(found.position)
+    points, limits, squares = problem
+    found = optics(points, limits)
+    order = np.argsort(found.scores["order"])
     taken, least = reference.replay_optics(squares, limits.min_size, order)
-    np.testing.assert_array_equal(found.core_distance, reference.core_distances(squares, limits.min_size))
-    np.testing.assert_array_equal(found.reachability[order], taken)
+    np.testing.assert_array_equal(found.scores["core_distance"], reference.core_distances(squares, limits.min_size))
+    np.testing.assert_array_equal(found.scores["reachability"][order], taken)
     np.testing.assert_array_equal(taken, least)
 
 
 def test_with_no_time_the_core_distances_are_scikit_learns():
     xy = np.random.default_rng(0).normal(size=(400, 2))
     found = optics(Points.of(xy), Thresholds(0.2, min_size=7))
-    np.testing.assert_allclose(found.core_distance, OPTICS(min_samples=7).fit(xy).core_distances_, rtol=1e-9)
+    np.testing.assert_allclose(found.scores["core_distance"], OPTICS(min_samples=7).fit(xy).core_distances_, rtol=1e-9)
 
 
 def test_cells_too_many_for_one_integer():
@@ -84,13 +87,13 @@ def test_cells_too_many_for_one_integer():
 
 def test_decimal_values_right_at_the_tolerance_are_neighbours():
     limits = Thresholds(1, min_size=2, attribute_tolerance=0.2)
-    found = dbscan(Points.of(np.zeros((3, 2))), limits, attribute=np.array([4.1, 4.3, 4.6]))
+    found = dbscan(Points.of(np.zeros((3, 2)), attribute=[4.1, 4.3, 4.6]), limits)
     assert found.labels.tolist() == [0, 0, -1]
 
 
 def test_height_counts_on_the_globe():
-    points = Points.of(Ellipsoid().to_geocentric(np.full((3, 2), 45.0)))
-    assert dbscan(points, Thresholds(10, min_size=2), height=np.array([0, -9.9, 10.1])).labels.tolist() == [0, 0, -1]
+    points = Points.of_lonlat([45] * 3, [45] * 3, height=[0, -9.9, 10.1])
+    assert dbscan(points, Thresholds(10, min_size=2)).labels.tolist() == [0, 0, -1]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -98,7 +101,7 @@ def test_steepness_finds_clusters_that_no_one_distance_does(seed):
     rng = np.random.default_rng(seed)
     truth = np.repeat([0, 1, 2], 300)
     xy = np.array([[0, 0], [3, 0], [60, 0]])[truth] + rng.uniform(-1, 1, (900, 2)) * np.array([1, 1, 20])[truth, None]
-    assert ari(truth, optics(Points.of(xy), Thresholds(1, min_size=10), steepness=0.5).labels) > 0.95
+    assert ari(truth, optics(Points.of(xy), OpticsSettings(distance=1, min_size=10, steepness=0.5)).labels) > 0.95
     assert all(ari(truth, dbscan(Points.of(xy), Thresholds(cut, min_size=10)).labels) < 0.95 for cut in (1.2, 2, 5))
 
 

@@ -58,13 +58,13 @@ def test_a_stray_row_changes_little(place, delay):
 def test_piles_on_a_few_addresses_give_no_threshold_of_zero():
     rng = np.random.default_rng(0)
     found = dbscan(Points.of(rng.random((5, 2)).repeat(80, axis=0) * 1000, rng.integers(30, size=400) * 86_400))
-    assert min(found.thresholds.distance, found.thresholds.window) > 0
+    assert min(found.settings.distance, found.settings.window) > 0
 
 
 @pytest.mark.parametrize("given", [Thresholds(distance=250), Thresholds(window=86_400), Thresholds(min_size=4)])
 def test_the_others_are_fitted_to_one_that_is_given(given):
     found = dbscan(Points.of(XY, SECONDS), given)
-    assert all(value in (None, getattr(found.thresholds, name)) for name, value in vars(given).items())
+    assert all(value in (None, getattr(found.settings, name)) for name, value in vars(given).items())
     assert ari(TRUTH, found.labels) > 0.95
 
 
@@ -73,5 +73,5 @@ def test_an_extra_axis_parts_clusters_that_share_a_place_and_a_time(axis, scatte
     xy, seconds, truth = bursts(size=200)
     rng = np.random.default_rng(0)
     upper = rng.random(len(xy)) < 0.5
-    found = dbscan(Points.of(xy, seconds), **{axis: scatter * (rng.normal(size=len(xy)) + 40 * upper)})
+    found = dbscan(Points.of(xy, seconds, **{axis: scatter * (rng.normal(size=len(xy)) + 40 * upper)}))
     assert ari(np.where(truth < 0, -1, 2 * truth + upper), found.labels) > 0.9

@@ -4,11 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacetime_clustering.core.adjacency import through, triangulated
-from spacetime_clustering.core.fdca import Settings, similar_regions
+from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.fdca.bandwidths import cross_validate
 from spacetime_clustering.core.numerics.graphs import components, tidy
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
+from spacetime_clustering.core.settings.series import FdcaSettings
 from spacetime_clustering.core.simulate.sensors import simulate_sensors
 from spacetime_clustering.tests.reference import fdca as reference
 from spacetime_clustering.tests.support import datasets
@@ -48,9 +49,9 @@ def test_cross_validation_picks_bandwidths_that_the_reference_finds_good(network
 def test_published_is_the_reference(network):
     rows = conditional_cdfs(*network, 0.5, 3).rows.astype(float)
     partitions = reference.partitions(rows, network[1])
-    found = similar_regions(*network, Settings(0.5, 3), published=True)
-    assert all(same_partition(found.tree().cut(count), labels) for count, labels in partitions.items())
-    best = min(found.criterion.counts, key=lambda count: reference.balance(rows, partitions[count], 0.5))
+    found = similar_regions(*network, FdcaSettings(value_bandwidth=0.5, time_bandwidth=3, published=True))
+    assert all(same_partition(found.workings.tree.cut(count), labels) for count, labels in partitions.items())
+    best = min(found.workings.criterion.counts, key=lambda count: reference.balance(rows, partitions[count], 0.5))
     assert same_partition(found.labels, partitions[best])
 
 
@@ -59,11 +60,11 @@ def test_published_is_the_reference(network):
 def test_every_region_is_connected_and_a_cut_of_the_tree(network, count, criterion):
     readings, links = network
     count = count and min(count, readings.sites)
-    found = similar_regions(readings, links, Settings(cluster_count=count, criterion=criterion))
+    found = similar_regions(readings, links, FdcaSettings(cluster_count=count, criterion=criterion))
     labels, parts = found.labels, components(readings.sites, *links).max() + 1
     assert same_partition(components(len(labels), *links[:, labels[links[0]] == labels[links[1]]]), labels)
-    assert labels.max() + 1 == max(count or found.criterion.count, parts)
-    assert same_partition(found.tree().cut(labels.max() + 1), labels)
+    assert labels.max() + 1 == max(count or found.workings.criterion.count, parts)
+    assert same_partition(found.workings.tree.cut(labels.max() + 1), labels)
     assert np.all(np.diff(np.bincount(labels)) <= 0)
     np.testing.assert_array_equal(similar_regions(readings, links, found.settings).labels, labels)
 
@@ -117,9 +118,9 @@ def test_shapes_ignore_levels_and_a_period_folds_time():
     grid, rng, hour = simulate_sensors(same_mean=True, regions=2), np.random.default_rng(0), np.arange(24 * 7)
     rhythm = np.cos(2 * np.pi * (hour / 24 + grid.labels[:, None] / 3)) + rng.normal(0, 0.3, (196, len(hour)))
     readings = Readings.of_series((rhythm + 5) * rng.uniform(1, 30, (196, 1)))
-    found = similar_regions(readings, grid.links, by_shape=True, period=24)
+    found = similar_regions(readings, grid.links, FdcaSettings(shape=True, period=24))
     assert same_partition(found.labels, grid.labels)
-    assert found.readings.time.max() == 23
+    assert found.workings.readings.time.max() == 23
 
 
 @pytest.mark.parametrize("kind", ["raw series", "averages over time", "spline coefficients", "principal components"])
@@ -129,7 +130,7 @@ def test_the_other_representations_see_means(kind):
         ari(
             grid.labels,
             similar_regions(
-                Readings.of_series(grid.series), grid.links, Settings(cluster_count=2), representation=kind
+                Readings.of_series(grid.series), grid.links, FdcaSettings(cluster_count=2, representation=kind)
             ).labels,
         )
         > 0.9
@@ -148,5 +149,9 @@ def test_the_papers_simulation_and_the_frozen_grids():
 @pytest.mark.realdata
 def test_los_loop_is_well_explained():
     links, speeds = datasets.los_loop()
-    labels = similar_regions(readings := Readings.of_series(speeds), links, Settings(5, 6, 5)).labels
+    labels = similar_regions(
+        (readings := Readings.of_series(speeds)),
+        links,
+        FdcaSettings(value_bandwidth=5, time_bandwidth=6, cluster_count=5),
+    ).labels
     assert share_explained(conditional_cdfs(readings, links, 5, 6).rows, labels) > 0.29

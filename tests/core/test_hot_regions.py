@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy.linalg import subspace_angles
 
 from spacetime_clustering.core.points import Points
+from spacetime_clustering.core.settings.stays import SpectralSettings
 from spacetime_clustering.core.simulate.city import simulate_city
-from spacetime_clustering.core.spectral import hot_regions
+from spacetime_clustering.core.spectral import hot_regions, medoid_regions, njw_regions
 from spacetime_clustering.core.spectral.embedding import embed
 from spacetime_clustering.core.stays import peak_stays
 from spacetime_clustering.core.structure.medoids import k_medoids, nearest_of
@@ -16,7 +17,7 @@ from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, same_partition
 from spacetime_clustering.tests.support.strategies import point_sets, seeds
 
-METHODS = ["hrmksc", "njw", "kmedoids"]
+METHODS = [hot_regions, njw_regions, medoid_regions]
 
 
 @settings(max_examples=30)
@@ -47,17 +48,19 @@ def test_published_medoids_are_the_references(points, count):
 def test_a_simulated_city_is_found_and_its_trips_are_noise(method):
     for seed in range(3):
         city = simulate_city(size=2000, regions=3 + seed, rng=seed)
-        labels = hot_regions(Points.of(city.xy), method=method).labels
+        labels = method(Points.of(city.xy)).labels
         assert ari(city.labels, labels) > 0.93
         assert labels[city.xy[:, 0] > 50_000].tolist() == [-1] * 4
 
 
 @pytest.mark.parametrize("method", METHODS[:2])
-@pytest.mark.parametrize("options", [{}, {"sigma": 50, "count": 2}, {"sigma": 50, "count": 2, "published": True}])
+@pytest.mark.parametrize(
+    "options", [{}, {"sigma": 50, "cluster_count": 2}, {"sigma": 50, "cluster_count": 2, "published": True}]
+)
 def test_two_far_groups_and_a_lone_point(method, options):
     truth = np.repeat([0, 1], [50, 40])
     xy = np.vstack([np.random.default_rng(0).normal(0, 30, (90, 2)) + 1e5 * truth[:, None], [(-2e5, 3e5)]])
-    assert ari(truth, hot_regions(Points.of(xy), method=method, **options).labels[:90]) > 0.9
+    assert ari(truth, method(Points.of(xy), SpectralSettings(**options)).labels[:90]) > 0.9
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -67,17 +70,16 @@ def test_odd_points_give_the_count_or_both_numbers(method, points, count, publis
     distinct = len(np.unique(points.coords, axis=0))
     if count and count > distinct:
         with pytest.raises(InputError, match=f"{count} regions .* only {distinct} "):
-            hot_regions(points, method=method, count=count)
+            method(points, SpectralSettings(cluster_count=count))
     else:
-        found = hot_regions(points, method=method, count=count, published=published)
+        found = method(points, SpectralSettings(cluster_count=count, published=published))
         assert count in (None, found.labels.max() + 1)
-        assert found.sigma != 0
 
 
 def test_weights_rank_the_regions_and_do_not_move_them():
     city = simulate_city(size=1000, regions=3)
     plain = hot_regions(Points.of(city.xy)).labels
-    weighted = hot_regions(Points.of(city.xy), weights=100.0**plain).labels
+    weighted = hot_regions(Points.of(city.xy, weight=100.0**plain)).labels
     assert same_partition(plain, weighted)
     assert set(weighted[plain == 2]) == {0}
 
@@ -86,7 +88,7 @@ def test_weights_rank_the_regions_and_do_not_move_them():
 def test_the_frozen_cities_and_the_shapes():
     assert all(ari(truth, hot_regions(points).labels) > 0.97 for points, truth in datasets.simulated("cities").values())
     for points, truth in map(datasets.shape, ["jain", "spiral", "aggregation", "r15"]):
-        assert ari(truth, hot_regions(points, count=len(set(truth))).labels) > 0.95
+        assert ari(truth, hot_regions(points, SpectralSettings(cluster_count=len(set(truth)))).labels) > 0.95
 
 
 @pytest.mark.realdata

@@ -4,8 +4,8 @@ from hypothesis import given
 
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
+from spacetime_clustering.core.settings.events import RdmdSettings
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
-from spacetime_clustering.core.structure.peak_tree import CentreRule
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, cluster_f1, mainshock_shares
@@ -15,7 +15,7 @@ DAY = 86_400
 
 
 def labels_of(xy, time, **options):
-    return event_clusters(Points.of(xy, time), **options).labels
+    return event_clusters(Points.of(xy, time), RdmdSettings(**options)).labels
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +87,7 @@ def test_clusters_survive_coarse_data(sample, distort):
 def test_identical_rows_are_one_cluster_with_thresholds_above_zero():
     found = event_clusters(Points.of(np.ones((500, 2)), np.ones(500)))
     assert set(found.labels) == {0}
-    assert all(value > 0 for value in vars(found.settings).values())
+    assert min(found.settings.distance, found.settings.window, found.settings.neighbours) > 0
 
 
 def test_piles_of_identical_rows_are_a_cluster_each():
@@ -107,28 +107,28 @@ def test_row_order_plays_no_part_and_twins_stay_together(points, seed):
     order = np.random.default_rng(seed).permutation(len(points))
     found, shuffled = event_clusters(points), event_clusters(points[order])
     np.testing.assert_array_equal(found.labels[order], shuffled.labels)
-    np.testing.assert_array_equal(found.rho[order], shuffled.rho)
-    assert np.isfinite([found.rho, found.delta, found.lof]).all()
+    np.testing.assert_array_equal(found.scores["rho"][order], shuffled.scores["rho"])
+    assert np.isfinite([found.scores["rho"], found.scores["delta"], found.scores["lof"]]).all()
 
 
 @pytest.mark.parametrize("count", [1, 3, 5, 7, 20])
 def test_a_given_count_cuts_the_same_hierarchy(sample, count):
     automatic = labels_of(sample.xy, sample.time)
-    given_count = labels_of(sample.xy, sample.time, centres=CentreRule(count))
+    given_count = labels_of(sample.xy, sample.time, cluster_count=count)
     assert given_count.max() + 1 == count
     fine, coarse = (given_count, automatic) if count > 6 else (automatic, given_count)
     assert all(len(set(coarse[fine == label])) == 1 for label in range(fine.max() + 1))
 
 
 def test_thresholds_pick_centres_from_the_decision_graph(sample):
-    found = event_clusters(Points.of(sample.xy, sample.time), centres=CentreRule(min_rho=3, min_delta=5000))
-    assert found.is_centre.sum() == 6
-    np.testing.assert_array_equal(found.is_centre, (found.rho >= 3) & (found.delta >= 5000))
+    found = event_clusters(Points.of(sample.xy, sample.time), RdmdSettings(min_rho=3, min_delta=5000))
+    assert found.roles["centre"].sum() == 6
+    np.testing.assert_array_equal(found.roles["centre"], (found.scores["rho"] >= 3) & (found.scores["delta"] >= 5000))
 
 
 def test_more_clusters_than_distinct_points_is_refused_with_both_numbers():
     with pytest.raises(InputError, match=r"9 clusters .* only 4 distinct"):
-        labels_of(np.tile(np.eye(4)[:, :2], (5, 1)), np.tile(np.arange(4), 5), centres=CentreRule(9))
+        labels_of(np.tile(np.eye(4)[:, :2], (5, 1)), np.tile(np.arange(4), 5), cluster_count=9)
 
 
 @pytest.mark.realdata

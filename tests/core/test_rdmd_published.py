@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.rdmd.paper import axis_weights
-from spacetime_clustering.core.structure.peak_tree import CentreRule
+from spacetime_clustering.core.settings.events import RdmdSettings
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.reference.stdpcrdmd import st_dpc_rdmd
 from spacetime_clustering.tests.support import datasets
@@ -20,11 +20,12 @@ def test_equals_the_literal_reference(points, neighbours, window, count):
     count = min(count, len(np.unique(np.column_stack([points.coords, points.time]), axis=0)))
     labels, rho, delta, lof = st_dpc_rdmd(points.coords, points.time, neighbours, window, count, 1.37)
     found = event_clusters(
-        points, neighbours=neighbours, window=window, lof_threshold=1.37, centres=CentreRule(count), published=True
+        points,
+        RdmdSettings(neighbours=neighbours, window=window, lof_threshold=1.37, cluster_count=count, published=True),
     )
-    np.testing.assert_allclose(found.rho, rho)
-    np.testing.assert_allclose(found.delta, delta, atol=1e-7)
-    np.testing.assert_allclose(found.lof, lof, rtol=1e-6)
+    np.testing.assert_allclose(found.scores["rho"], rho)
+    np.testing.assert_allclose(found.scores["delta"], delta, atol=1e-7)
+    np.testing.assert_allclose(found.scores["lof"], lof, rtol=1e-6)
     assert same_partition(found.labels, labels)
 
 
@@ -36,7 +37,7 @@ def test_gives_the_known_values_on_d1():
     assert weights == pytest.approx([-0.174, 0.517, 0.657], abs=5e-4)
     window = 0.1 * np.ptp(points.time)
     found = event_clusters(
-        points, neighbours=40, window=window, lof_threshold=1.5, centres=CentreRule(4), published=True
+        points, RdmdSettings(neighbours=40, window=window, lof_threshold=1.5, cluster_count=4, published=True)
     )
     noise, *sizes = np.bincount(found.labels + 1)
     assert (noise, sorted(sizes)) == (42, [47, 62, 63, 100])
@@ -45,9 +46,9 @@ def test_gives_the_known_values_on_d1():
 
 @pytest.mark.realdata
 def test_the_count_is_automatic_when_blank():
-    assert event_clusters(datasets.d1()[0], published=True).labels.max() + 1 == 4
+    assert event_clusters(datasets.d1()[0], RdmdSettings(published=True)).labels.max() + 1 == 4
 
 
 def test_too_many_ties_are_refused():
     with pytest.raises(InputError, match="share a place"):
-        event_clusters(Points.of(np.zeros((30_000, 2)), np.zeros(30_000)), published=True)
+        event_clusters(Points.of(np.zeros((30000, 2)), np.zeros(30000)), RdmdSettings(published=True))

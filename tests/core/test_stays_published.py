@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from spacetime_clustering.core.numerics.runs import runs
 from spacetime_clustering.core.points import Points
-from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays, stay_points
-from spacetime_clustering.core.structure.peak_tree import CentreRule
+from spacetime_clustering.core.settings.stays import AgnesSettings, Settings, StayPointSettings
+from spacetime_clustering.core.stays import agnes_stays, peak_stays, stay_points
 from spacetime_clustering.tests.reference import stays as reference
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, paper_indices
@@ -31,16 +31,18 @@ def shuffled(method, fixes, seed, *arguments, **options):
 @given(walks(), distances, durations, st.integers(1, 6))
 def test_published_stcfsfdp(fixes, distance, window, count):
     count = min(count, np.bincount(fixes.group).max())
-    found = peak_stays(fixes, Settings(distance, window, max_gap=1e9), centres=CentreRule(count), published=True)
+    found = peak_stays(
+        fixes, Settings(distance=distance, window=window, max_gap=1000000000.0, cluster_count=count, published=True)
+    )
     for rows in runs(fixes.group):
         stays, rho, delta = reference.stcfsfdp(fixes[rows], distance, window, count)
         assert spans(found.labels, rows) == stays
-        np.testing.assert_array_equal([found.rho[rows], found.delta[rows]], [rho, delta])
+        np.testing.assert_array_equal([found.scores["rho"][rows], found.scores["delta"][rows]], [rho, delta])
 
 
 @given(walks(), distances, durations, durations)
 def test_stay_points(fixes, distance, min_duration, max_gap):
-    found = stay_points(fixes, Settings(distance, None, min_duration, max_gap))
+    found = stay_points(fixes, StayPointSettings(distance=distance, min_duration=min_duration, max_gap=max_gap))
     for rows in runs(fixes.group):
         assert spans(found.labels, rows) == reference.staypoints(fixes[rows], distance, min_duration, max_gap)
     for stay, middle in enumerate(found.middle):
@@ -49,7 +51,9 @@ def test_stay_points(fixes, distance, min_duration, max_gap):
 
 @given(walks(), distances, durations, durations)
 def test_published_stagnes(fixes, distance, min_duration, max_gap):
-    found = agnes_stays(fixes, Settings(distance, None, min_duration, max_gap), published=True)
+    found = agnes_stays(
+        fixes, AgnesSettings(distance=distance, min_duration=min_duration, max_gap=max_gap, published=True)
+    )
     for rows in runs(fixes.group):
         assert spans(found.labels, rows) == reference.stagnes(fixes[rows], distance, min_duration, max_gap)
 
@@ -63,7 +67,7 @@ def test_stays_are_long_enough_unbroken_and_free_of_row_order(method, fixes, see
     assert sorted(zip(fixes.time, again.labels[back], strict=True)) == sorted(
         zip(fixes.time, found.labels, strict=True)
     )
-    for stay in range(len(found.turn)):
+    for stay in range(found.count):
         rows = np.flatnonzero(found.labels == stay)
         assert np.ptp(rows) + 1 == len(rows)
         assert np.ptp(fixes.group[rows]) == 0
@@ -83,10 +87,10 @@ def test_a_track_does_not_affect_the_others(fixes, distance, min_duration):
 @pytest.mark.realdata
 def test_the_known_values_on_d1():
     fixes, truth = datasets.d1()
-    found = peak_stays(fixes, Settings(2, 200), centres=CentreRule(5), published=True)
-    assert np.flatnonzero(found.is_centre).tolist() == [37, 155, 213, 272]
+    found = peak_stays(fixes, Settings(distance=2, window=200, cluster_count=5, published=True))
+    assert np.flatnonzero(found.roles["centre"]).tolist() == [37, 155, 213, 272]
     assert spans(found.labels, slice(None)) == [(0, 108), (109, 184), (185, 242), (246, 313)]
     assert ari(truth, found.labels) == pytest.approx(0.7745, abs=1e-4)
-    labels = agnes_stays(fixes, Settings(8), published=True).labels
+    labels = agnes_stays(fixes, AgnesSettings(distance=8, published=True)).labels
     assert [first for first, _ in spans(labels, slice(None))] == [0, 111, 190, 246]
     assert paper_indices(truth, labels) == pytest.approx((0.7283, 0.7645, 0.8249), abs=1e-4)

@@ -18,13 +18,16 @@ from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.series.readings import Readings
+from spacetime_clustering.core.settings.events import CfsfdpSettings, RdmdSettings, SnnSettings
+from spacetime_clustering.core.settings.series import FdcaSettings, ModelSettings
+from spacetime_clustering.core.settings.stays import AgnesSettings, Settings, SpectralSettings
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.simulate.events import simulate_events
 from spacetime_clustering.core.simulate.sensors import simulate_sensors
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
 from spacetime_clustering.core.snn import shared_neighbour_peaks
 from spacetime_clustering.core.spatimeclus import model_clusters
-from spacetime_clustering.core.spectral import hot_regions
+from spacetime_clustering.core.spectral import hot_regions, medoid_regions, njw_regions
 from spacetime_clustering.core.stays import agnes_stays, peak_stays, stay_points
 
 ROWS = 200_000
@@ -68,16 +71,16 @@ CASES = {
     "stdbscan": lambda: dbscan(events(), THRESHOLDS).labels,
     "stoptics": lambda: optics(events(), THRESHOLDS).labels,
     "stdpcrdmd": lambda: event_clusters(events()).labels,
-    "stsnndpc": lambda: shared_neighbour_peaks(events(), neighbours=10).labels,
+    "stsnndpc": lambda: shared_neighbour_peaks(events(), SnnSettings(neighbours=10)).labels,
     "densitypeaks": lambda: density_peaks(visits()).labels,
     "stcfsfdp": lambda: peak_stays(fixes()).labels,
     "staypoints": lambda: stay_points(fixes()).labels,
     "stagnes": lambda: agnes_stays(fixes()).labels,
     "hrmksc": lambda: hot_regions(visits()).labels,
-    "njw": lambda: hot_regions(visits(), method="njw").labels,
-    "kmedoids": lambda: hot_regions(visits(), method="kmedoids").labels,
+    "njw": lambda: njw_regions(visits()).labels,
+    "kmedoids": lambda: medoid_regions(visits()).labels,
     "fdca": lambda: similar_regions(readings(), sensors().links).labels,
-    "spatimeclus": lambda: model_clusters(readings(), count=3, regimes=2, degree=1).labels,
+    "spatimeclus": lambda: model_clusters(readings(), ModelSettings(cluster_count=3, regimes=2, degree=1)).labels,
     "adjacency": lambda: adjacency.triangulated(visits().coords),
     "compare": lambda: Overlaps.of(*fine_labels()).one,
 }
@@ -87,13 +90,13 @@ if not os.environ.get("QUICK"):
         "stoptics-blank": lambda: optics(events()).labels,
         "stsnndpc-blank": lambda: shared_neighbour_peaks(events()).labels,
         "spatimeclus-blank": lambda: model_clusters(readings()).labels,
-        "stdpcrdmd-published": lambda: event_clusters(events(), published=True).labels,
-        "stsnndpc-published": lambda: shared_neighbour_peaks(events(), published=True).labels,
-        "densitypeaks-published": lambda: density_peaks(visits(), published=True).labels,
-        "stcfsfdp-published": lambda: peak_stays(fixes(), published=True).labels,
-        "stagnes-published": lambda: agnes_stays(fixes(), published=True).labels,
-        "hrmksc-published": lambda: hot_regions(visits(), published=True).labels,
-        "fdca-published": lambda: similar_regions(readings(), sensors().links, published=True).labels,
+        "stdpcrdmd-published": lambda: event_clusters(events(), RdmdSettings(published=True)).labels,
+        "stsnndpc-published": lambda: shared_neighbour_peaks(events(), SnnSettings(published=True)).labels,
+        "densitypeaks-published": lambda: density_peaks(visits(), CfsfdpSettings(published=True)).labels,
+        "stcfsfdp-published": lambda: peak_stays(fixes(), Settings(published=True)).labels,
+        "stagnes-published": lambda: agnes_stays(fixes(), AgnesSettings(published=True)).labels,
+        "hrmksc-published": lambda: hot_regions(visits(), SpectralSettings(published=True)).labels,
+        "fdca-published": lambda: similar_regions(readings(), sensors().links, FdcaSettings(published=True)).labels,
     }
 
 

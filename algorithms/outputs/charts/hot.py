@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ....core.clustering import Clustering
 from ....core.evaluate.validity import Silhouettes
-from ....core.spectral import HotRegions
+from ....core.spectral import spectrum
 from ....core.spectral.visits import Visits
 from ....core.types import NOISE, Ints
 from .figure import Chart, axis, by_count, evenly, level_line, short
@@ -11,22 +12,18 @@ from .figure import Chart, axis, by_count, evenly, level_line, short
 _REGIONS_BY_HOUR, _BARS = 12, 600
 
 
-def hot_charts(found: HotRegions, visits: Visits, shapes: Silhouettes, colours: list[str]) -> list[Chart]:
+def hot_charts(found: Clustering, visits: Visits, shapes: Silhouettes, colours: list[str]) -> list[Chart]:
     charts = []
     if visits.arrival is not None and colours:
         charts.append(_by_hour(visits.by_hour(found.labels), colours))
     if len(shapes.rows):
         charts.append(_silhouettes(shapes, found.labels[found.labels != NOISE][shapes.rows], colours))
-    if found.spectrum:
-        spectrum = found.spectrum()
-        counts, used = np.arange(1, len(spectrum.eigenvalues) + 1), spectrum.count
+    if found.workings and hasattr(found.settings, "sigma"):
+        eigenvalues, errors = spectrum(found.workings, found.settings.sigma)
+        counts, used = np.arange(1, len(errors) + 1), found.workings.count
         charts += [
-            by_count(
-                "Eigenvalues", "They fall off after the last region.", counts, spectrum.eigenvalues, "Eigenvalue", used
-            ),
-            by_count(
-                "Score by count", "Near 0, the regions part cleanly.", counts, spectrum.errors, "Squared error", used
-            ),
+            by_count("Eigenvalues", "They fall off after the last region.", counts, eigenvalues, "Eigenvalue", used),
+            by_count("Score by count", "Near 0, the regions part cleanly.", counts, errors, "Squared error", used),
         ]
     return charts
 

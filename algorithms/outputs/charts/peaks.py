@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ....core.types import Bools, Floats, Ints
+from ....core.clustering import Clustering
+from ....core.types import Floats
 from ..colours import NOISE_COLOUR
 from .figure import IN_A_SCATTER, Chart, Trace, axis, cluster_names, evenly, scatter
 
 
-def density_peaks(
-    rho: Floats, delta: Floats, is_centre: Bools, labels: Ints, colours: list[str], apart: str = "Distance"
-) -> list[Chart]:
+def peak_charts(found: Clustering, colours: list[str], apart: str = "Distance") -> list[Chart]:
     """The decision graph and the sorted gammas."""
+    rho, delta = found.scores["rho"], found.scores["delta"]
+    is_centre, labels = found.roles["centre"], found.labels
     gamma = rho * delta
     by_gamma = np.argsort(-gamma, kind="stable")
     centres = by_gamma[is_centre[by_gamma]][:IN_A_SCATTER]

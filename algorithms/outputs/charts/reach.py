@@ -2,34 +2,41 @@
 
 import numpy as np
 
-from ....core.dbscan import DensityClusters, OrderedClusters
+from ....core.clustering import Clustering
+from ....core.structure.reach.thresholds import neighbour_distances
+from ...inputs.points import PointLayer
 from ..colours import NOISE_COLOUR
 from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, level_line, scatter, short
 
 
-def neighbour_distances(found: DensityClusters, unit: str) -> Chart:
-    distances = found.neighbour_distances()
+def reach_charts(layer: PointLayer, found: Clustering, colours: list[str]) -> list[Chart]:
+    plot = [_reachability_plot(found, colours, layer.frame.unit)] if "order" in found.scores else []
+    return [*plot, _distance_plot(layer, found)]
+
+
+def _distance_plot(layer: PointLayer, found: Clustering) -> Chart:
+    distances = neighbour_distances(layer.points, found.settings)
     share = 100 * np.arange(1, len(distances) + 1) / len(distances)
     shown = np.isfinite(distances) & (distances > 0)
     return Chart(
         "Sorted neighbour distances",
-        f"How far each point must reach for {found.thresholds.min_size} neighbours. Points under the line are core "
+        f"How far each point must reach for {found.settings.min_size} neighbours. Points under the line are core "
         "points. A good distance lies on the steep rise between the clusters and the background.",
         [scatter("", share[shown], distances[shown], mode="lines", line={"color": INK})],
         {
             "xaxis": axis("Points (%)", range=[0, 100]),
-            "yaxis": axis(f"Distance ({unit})", type="log"),
-            "shapes": [level_line(found.neighbourhood.distance, "DISTANCE")],
+            "yaxis": axis(f"Distance ({layer.frame.unit})", type="log"),
+            "shapes": [level_line(found.settings.distance, "DISTANCE")],
         },
         wide=True,
     )
 
 
-def reachability_plot(found: OrderedClusters, colours: list[str], unit: str, *, is_cut: bool) -> Chart:
-    order = np.argsort(found.position)
+def _reachability_plot(found: Clustering, colours: list[str], unit: str) -> Chart:
+    order = np.argsort(found.scores["order"])
     # Each bar stands for a stretch of points, and shows the highest, so that no wall between valleys is lost.
     starts = evenly(np.arange(len(order)), IN_A_SCATTER)
-    heights, distance = np.maximum.reduceat(found.reachability[order], starts), found.neighbourhood.distance
+    heights, distance = np.maximum.reduceat(found.scores["reachability"][order], starts), found.settings.distance
     drawn = heights[np.isfinite(heights) & (heights > 0)]
     low, high = drawn.min(initial=distance) / 2, drawn.max(initial=distance) * 2
     widths = np.diff(starts, append=len(order))
@@ -43,7 +50,7 @@ def reachability_plot(found: OrderedClusters, colours: list[str], unit: str, *, 
         {
             "xaxis": axis("Order"),
             "yaxis": axis(f"Reachability ({unit})", type="log", range=np.log10([low, high]).tolist()),
-            "shapes": [level_line(distance, "DISTANCE")] if is_cut else [],
+            "shapes": [level_line(distance, "DISTANCE")] if found.settings.steepness is None else [],
         },
         wide=True,
     )

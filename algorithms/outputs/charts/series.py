@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ....core.fdca import Regions
+from ....core.clustering import Clustering
 from ....core.fdca.bandwidths import Surface
 from ....core.fdca.counting import Criterion
 from ....core.numerics.rounding import round_duration
 from ....core.series.profiles import profiles_of
 from ....core.series.readings import Readings
-from ....core.spatimeclus import ModelClusters
 from ....core.types import Ints
 from ...inputs.clock import Clock
 from .figure import INK, Chart, axis, by_count, scatter, short, stamps
@@ -23,14 +22,15 @@ _CRITERIA = {
 }
 
 
-def fdca_charts(found: Regions, clock: Clock, colours: list[str]) -> list[Chart]:
-    profiles = profile_charts(found.readings, found.labels, clock, colours)
-    validation = [_validation(found.surface, clock)] if found.surface else []
-    return [*profiles, _dendrogram(found, colours), _criterion(found.criterion, len(colours)), *validation]
+def fdca_charts(found: Clustering, clock: Clock, colours: list[str]) -> list[Chart]:
+    profiles = profile_charts(found.workings.readings, found.labels, clock, colours)
+    validation = [_validation(found.workings.surface, clock)] if found.workings.surface else []
+    return [*profiles, _dendrogram(found, colours), _criterion(found.workings.criterion, len(colours)), *validation]
 
 
-def model_charts(found: ModelClusters, readings: Readings, clock: Clock, colours: list[str]) -> list[Chart]:
-    bic = by_count("Number of groups", "The lowest is chosen.", found.counts, found.bic, "BIC", len(colours))
+def model_charts(found: Clustering, readings: Readings, clock: Clock, colours: list[str]) -> list[Chart]:
+    counts, values = np.array(list(found.workings.items())).T
+    bic = by_count("Number of groups", "The lowest is chosen.", counts, values, "BIC", len(colours))
     return [*profile_charts(readings, found.labels, clock, colours), bic]
 
 
@@ -67,8 +67,8 @@ def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list
     return charts
 
 
-def _dendrogram(found: Regions, colours: list[str]) -> Chart:
-    tree = found.tree()
+def _dendrogram(found: Clustering, colours: list[str]) -> Chart:
+    tree = found.workings.tree
     piece = tree.cut(max(min(_LEAVES, tree.sites), tree.parts))
     merges = slice(tree.sites - piece.max() - 1, None)
     steps = list(

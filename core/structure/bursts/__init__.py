@@ -9,13 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...clustering import Clustering
+from ...method import cluster_groups
 from ...numerics.rounding import round_duration, round_number
 from ...numerics.runs import starts_run
 from ...points import Points
+from ...settings.events import RdmdSettings
 from ...types import NOISE, Bools, Floats, Ints, Progress, part_of
 from ..cloud import cloud_of
 from ..density import Density, density_of, mean_level
-from ..peak_tree import AUTOMATIC, PeakTree, Settings, cluster_groups, first_denser, follow, link_to_denser, ranks
+from ..peak_tree import PeakTree, first_denser, follow, link_to_denser, ranks
 from .background import contrast_of
 from .merging import CLEAR_DEPTH, merge_bumps
 from .scale import natural_scale
@@ -30,8 +33,8 @@ NO_BURSTS = (
 )
 
 
-def complete(given: Settings, events: Points, progress: Progress) -> Settings:
-    """Fill in the settings that were left blank. Outliers need no threshold: the background sets them."""
+def choose_blanks(given: RdmdSettings, events: Points, progress: Progress) -> RdmdSettings:
+    """Outliers need no threshold: the background sets them."""
     neighbours = given.neighbours or int(np.clip(len(events) // 6, _FEWEST_NEIGHBOURS, _NEIGHBOURS * _repeats(events)))
     if given.distance and given.window:
         return replace(given, neighbours=neighbours)
@@ -44,30 +47,29 @@ def complete(given: Settings, events: Points, progress: Progress) -> Settings:
     )
 
 
-def find_bursts(events: Points, progress: Progress) -> tuple[Ints, Settings]:
-    """Each event's burst, or noise, and the scale at which they were found. There is at least one event."""
-    ordered = events[order := events.content_order()]
-    settings = complete(Settings(), ordered, part_of(progress, 0, 0.15))
+def find_bursts(events: Points, progress: Progress) -> Clustering:
+    """Each event's burst, and the scale at which they were found. There is at least one event, in content order."""
+    used = choose_blanks(RdmdSettings(), events, part_of(progress, 0, 0.15))
 
-    def cluster(rows: slice, step: Progress) -> tuple[Ints, Floats]:
-        tree = peak_tree(ordered[rows], settings, True, step)[0]
-        return follow(tree.parent, AUTOMATIC.choose(tree)), np.zeros((0, len(tree.parent)))
+    def cluster(rows: slice, step: Progress) -> Clustering:
+        tree = peak_tree(events[rows], used, step)[0]
+        return Clustering(follow(tree.parent, tree.centres()), used)
 
-    return cluster_groups(events, order, cluster, part_of(progress, 0.15, 1))[0], settings
+    return cluster_groups(events, cluster, part_of(progress, 0.15, 1))
 
 
 def count_clusters(events: Points, progress: Progress) -> int:
-    settings = complete(Settings(), events, part_of(progress, 0, 0.15))
-    return peak_tree(events, settings, True, part_of(progress, 0.15, 1))[0].count
+    used = choose_blanks(RdmdSettings(), events, part_of(progress, 0, 0.15))
+    return peak_tree(events, used, part_of(progress, 0.15, 1))[0].count
 
 
-def peak_tree(events: Points, settings: Settings, _needs_count: bool, progress: Progress) -> tuple[PeakTree, Floats]:
+def peak_tree(events: Points, used: RdmdSettings, progress: Progress) -> tuple[PeakTree, Floats]:
     """The tree and the outlier factors of one group's events, which are in content order."""
     is_distinct = starts_run(events.time, *events.coords.T)
     if is_distinct.sum() == 1:
         return _one_pile(len(events))
-    cloud = cloud_of(events).at_speed((settings.distance or 1) / (settings.window or 1))
-    density = density_of(cloud, settings.neighbours or 1, part_of(progress, 0, 0.15))
+    cloud = cloud_of(events).at_speed(used.distance / used.window)
+    density = density_of(cloud, used.neighbours, part_of(progress, 0, 0.15))
     twins = np.cumsum(is_distinct) - 1
     contrast = contrast_of(density, _repeats(events), part_of(progress, 0.15, 0.75))
     uphill = first_denser(density.nearby, density.rank, contrast.raised)

@@ -6,17 +6,8 @@ import numpy as np
 
 from ...numerics.neighbours import inclusive
 from ...points import Points
+from ...settings.events import Thresholds
 from ...types import Bools, Floats, Ints
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """None is not chosen yet or, once they are complete, not used."""
-
-    distance: float | None = None
-    window: float | None = None
-    min_size: int | None = None
-    attribute_tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -33,16 +24,14 @@ class Neighbourhood:
     reaches: Floats
 
     @classmethod
-    def of(
-        cls, points: Points, limits: Thresholds, height: Floats | None = None, attribute: Floats | None = None
-    ) -> "Neighbourhood":
+    def of(cls, points: Points, limits: Thresholds) -> "Neighbourhood":
         bands = [(points.time, inclusive(limits.window or 1, points.time))]
         if points.group.any():
             bands.append((points.group.astype(float), 0.25))
-        if attribute is not None:
-            bands.append((attribute, inclusive(limits.attribute_tolerance or 0, attribute)))
+        if points.attribute is not None:
+            bands.append((points.attribute, inclusive(limits.attribute_tolerance, points.attribute)))
         values, reaches = map(np.array, zip(*bands, strict=True))
-        space = points.coords if height is None else _raised(points.coords, height)
+        space = points.coords if points.height is None else _raised(points.coords, points.height)
         return cls(np.ascontiguousarray(space.T), values, limits.distance or np.inf, reaches)
 
     def __len__(self) -> int:

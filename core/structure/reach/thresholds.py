@@ -7,6 +7,7 @@ so they are fitted to its clusters.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,12 +17,15 @@ from ...numerics.neighbours import nearest, tree_of
 from ...numerics.rounding import round_duration, round_number
 from ...numerics.runs import runs, starts_run
 from ...points import Points
-from ...types import NOISE, Floats, Ints, Progress, part_of
+from ...settings.events import Thresholds
+from ...types import NOISE, Floats, InputError, Ints, Progress, part_of
 from ..bursts import find_bursts
 from ..hills import busy_places
 from .boxes import BoxTree
 from .linking import linked_clusters
-from .neighbourhood import Neighbourhood, Thresholds
+from .neighbourhood import Neighbourhood
+
+Limits = TypeVar("Limits", bound=Thresholds)
 
 MIN_SIZE = 10
 _PROBES = 2000
@@ -54,24 +58,24 @@ class Guide:
     notices: tuple[str, ...] = ()
 
 
-def complete(
-    given: Thresholds, points: Points, height: Floats | None, attribute: Floats | None, progress: Progress
-) -> tuple[Thresholds, tuple[str, ...]]:
-    """The thresholds with no blank left, and notices. The points are in content order."""
-    if not len(points):
-        return given, ()
-    size = given.min_size or int(np.clip(len(points) // 8, 2, MIN_SIZE))
-    limits, notices = replace(given, min_size=size), tuple[str, ...]()
-    if needs_fitting(given, points):
-        guide = guide_of(points, part_of(progress, 0, 0.6))
-        limits, notices = _fitted(limits, not given.min_size, points, guide, part_of(progress, 0.6, 1)), guide.notices
-    if attribute is not None and limits.attribute_tolerance is None:
-        limits = replace(limits, attribute_tolerance=_tolerance(Neighbourhood.of(points, limits), attribute))
-    if height is not None and not given.distance:
-        flat, raised = (neighbour_distances(Neighbourhood.of(points, limits, each), size) for each in (None, height))
-        middle = np.count_nonzero(flat <= (limits.distance or 0)) // 2
-        if 0 < flat[middle] < np.inf:
-            limits = replace(limits, distance=round_number((limits.distance or 0) * raised[middle] / flat[middle]))
+def choose_blanks(given: Limits, points: Points, progress: Progress) -> tuple[Limits, tuple[str, ...]]:
+    """The thresholds, and notices. There is at least one point, in content order."""
+    if points.attribute is None and given.attribute_tolerance is not None:
+        raise InputError("ATTRIBUTE_TOLERANCE needs an attribute to compare. Give ATTRIBUTE_FIELD too.")
+    flat = Points(points.coords, points.time, points.group)
+    limits = replace(given, min_size=given.min_size or int(np.clip(len(points) // 8, 2, MIN_SIZE)))
+    notices: tuple[str, ...] = ()
+    if needs_fitting(given, flat):
+        guide = guide_of(flat, part_of(progress, 0, 0.6))
+        limits, notices = _fitted(limits, not given.min_size, flat, guide, part_of(progress, 0.6, 1)), guide.notices
+    if points.attribute is not None and limits.attribute_tolerance is None:
+        limits = replace(limits, attribute_tolerance=_tolerance(Neighbourhood.of(flat, limits), points.attribute))
+    if points.height is not None and not given.distance:
+        on_the_map = neighbour_distances(flat, limits)
+        in_space = neighbour_distances(replace(flat, height=points.height), limits)
+        middle = np.count_nonzero(on_the_map <= limits.distance) // 2
+        if 0 < on_the_map[middle] < np.inf:
+            limits = replace(limits, distance=round_number(limits.distance * in_space[middle] / on_the_map[middle]))
     return limits, notices
 
 
@@ -79,10 +83,11 @@ def needs_fitting(given: Thresholds, points: Points) -> bool:
     return not given.distance or (not given.window and bool(np.ptp(points.time)))
 
 
-def neighbour_distances(hood: Neighbourhood, min_size: int) -> Floats:
+def neighbour_distances(points: Points, limits: Thresholds) -> Floats:
     """For a sample of the points, in rising order, the distance at which each would become a core point."""
-    rows = _probes(len(hood))
-    return np.sort(np.sqrt(BoxTree(hood).nearest(rows, min(min_size, len(hood) + 1))[0].max(axis=1)))
+    tree = BoxTree(Neighbourhood.of(points[points.content_order()], limits))
+    squares = tree.nearest(_probes(len(points)), min(limits.min_size, len(points) + 1))[0]
+    return np.sort(np.sqrt(squares.max(axis=1)))
 
 
 def _probes(size: int) -> Ints:
@@ -93,9 +98,9 @@ def guide_of(points: Points, progress: Progress) -> Guide:
     """The points are in content order."""
     has_time = bool(np.ptp(points.time))
     if has_time:
-        labels, scale = find_bursts(points, part_of(progress, 0, 0.6))
-        guide = Guide(labels, scale.distance or 1, scale.window or 1)
-        if np.any(labels != NOISE):
+        bursts = find_bursts(points, part_of(progress, 0, 0.6))
+        guide = Guide(bursts.labels, bursts.settings.distance, bursts.settings.window)
+        if bursts.count:
             return guide
     labels = busy_places(points, part_of(progress, 0.6 * has_time, 1))
     count = max(len(np.unique(labels[rows][labels[rows] != NOISE])) for rows in runs(points.group))
@@ -105,19 +110,19 @@ def guide_of(points: Points, progress: Progress) -> Guide:
     return Guide(labels, extent(points.coords) / 10 or 1, extent(points.time[:, None]) or 1, False, notices)
 
 
-def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide, progress: Progress) -> Thresholds:
+def _fitted(given: Limits, size_is_free: bool, points: Points, guide: Guide, progress: Progress) -> Limits:
     trials, has_time = int(np.clip(_ROWS_TRIED // len(points), 2, _MOST_TRIALS)), bool(np.ptp(points.time))
 
     @cache
     def score(limits: Thresholds) -> float:
         progress(min(score.cache_info().currsize / trials, 1))
-        labels = linked_clusters(Neighbourhood.of(points, limits), limits.min_size or 1)[0]
+        labels = linked_clusters(Neighbourhood.of(points, limits), limits.min_size)[0]
         if np.all(guide.labels == NOISE):
             return -float(np.count_nonzero(labels != NOISE))
         overlaps = Overlaps.of(guide.labels, labels)
         return (overlaps.adjusted_rand() + overlaps.cluster_f1()) / 2
 
-    def scaled(limits: Thresholds, wider: float, longer: float) -> Thresholds:
+    def scaled(limits: Limits, wider: float, longer: float) -> Limits:
         distance, window = (limits.distance or guide.distance) * wider, (limits.window or guide.window)
         window *= longer if guide.has_bursts or given.distance else 1
         window = given.window or (round_duration(window) if has_time else 0)
@@ -130,7 +135,7 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
         shrinking = (scaled(best, 0.7**step, 0.7**step) for step in range(8))
         return next((limits for limits in shrinking if score(limits) == 0), best)
 
-    def moves(start: Thresholds, step: float) -> Iterator[Thresholds]:
+    def moves(start: Limits, step: float) -> Iterator[Limits]:
         for factor in (1 / step, step):
             yield scaled(start, factor, factor)
         for factor in (step**2, step**-2) if guide.has_bursts else ():
@@ -138,7 +143,7 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
             yield scaled(start, factor**0.5, 1 / factor)
         if size_is_free:
             for factor in (2, 0.5):
-                size = round((start.min_size or 1) * factor)
+                size = round(start.min_size * factor)
                 if MIN_SIZE / 2 <= size <= 4 * MIN_SIZE:
                     yield replace(scaled(start, factor ** (1 / 3), factor ** (1 / 3)), min_size=size)
 
@@ -153,11 +158,11 @@ def _fitted(given: Thresholds, size_is_free: bool, points: Points, guide: Guide,
 
 def _parting_factor(limits: Thresholds, points: Points, guide: Guide) -> float:
     """About what scales the thresholds so that the guide's share of clustered points, less their rims, are core."""
-    distance, share = limits.distance or 1, 0.9 * np.mean(guide.labels != NOISE)
+    distance, share = limits.distance, 0.9 * np.mean(guide.labels != NOISE)
     cloud = np.column_stack([points.coords, (points.time - points.time.min()) * distance / (limits.window or 1)])
     cloud = np.column_stack([cloud, points.group * (4 * np.ptp(cloud, axis=0).max() + 1)])
     distinct = cloud[starts_run(*cloud.T)]
-    count = min(limits.min_size or 1, len(distinct))
+    count = min(limits.min_size, len(distinct))
     reach = nearest(tree_of(distinct), distinct[_probes(len(distinct))], count)[0][:, -1]
     # A ball is smaller than the cylinder of the same radius.
     return float(np.quantile(reach, share) * (0.87 if share else 0.6) / distance) or 1.0

@@ -1,14 +1,15 @@
 import numpy as np
 
 from spacetime_clustering.core.cfsfdp import density_peaks
+from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.evaluate.sweep import METHODS, sweep
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
+from spacetime_clustering.core.settings.events import CfsfdpSettings, RdmdSettings, SnnSettings
+from spacetime_clustering.core.settings.stays import AgnesSettings, Settings
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
 from spacetime_clustering.core.snn import shared_neighbour_peaks
-from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays
-from spacetime_clustering.core.structure.peak_tree import CentreRule
-from spacetime_clustering.core.types import silent
+from spacetime_clustering.core.stays import agnes_stays, peak_stays
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import hdbscan
 from spacetime_clustering.tests.support import datasets
@@ -34,7 +35,7 @@ def simulated(kind, seed):
 
 
 def untuned(name, sets):
-    methods = [*(lambda points, name=name: METHODS[name].run(points, {}, silent)[0] for name in OURS), hdbscan]
+    methods = [*(lambda points, name=name: METHODS[name][0](points).labels for name in OURS), hdbscan]
     found = [[(truth, method(points)) for points, truth in sets] for method in methods]
     return [
         name,
@@ -83,26 +84,28 @@ def d1():
     ST-CFSFDP figure comes from off-by-one faults in its authors' script."""
     found = {
         "ST-DPC-RDMD, `PUBLISHED`: 40 neighbours, 4 centres": (
-            event_clusters(points, centres=CentreRule(4), published=True).labels,
+            event_clusters(points, RdmdSettings(cluster_count=4, published=True)).labels,
             0.931,
         ),
         "ST-DBSCAN: 1 m, 300 s, 6": (
-            METHODS["stdbscan"].run(points, {"distance": 1, "window": 300, "min_size": 6}, silent)[0],
+            dbscan(points, Thresholds(1, 300, 6)).labels,
             0.884,
         ),
         "ST-OPTICS: 1.5 m, 300 s, 6": (
-            METHODS["stoptics"].run(points, {"distance": 1.5, "window": 300, "min_size": 6}, silent)[0],
+            optics(points, Thresholds(1.5, 300, 6)).labels,
             0.927,
         ),
         "STSNN-DPC, `PUBLISHED`: 50 neighbours, 400 s, 4 centres": (
-            shared_neighbour_peaks(points, neighbours=50, window=400, centres=CentreRule(4), published=True).labels,
+            shared_neighbour_peaks(
+                points, SnnSettings(neighbours=50, window=400, cluster_count=4, published=True)
+            ).labels,
             0.775,
         ),
         "ST-CFSFDP, `PUBLISHED`: 2 m, 200 s, 5 candidates": (
-            peak_stays(points, Settings(2, 200), centres=CentreRule(5), published=True).labels,
+            peak_stays(points, Settings(distance=2, window=200, cluster_count=5, published=True)).labels,
             0.669,
         ),
-        "ST-AGNES, `PUBLISHED`: 8 m": (agnes_stays(points, Settings(8), published=True).labels, "0.7645"),
+        "ST-AGNES, `PUBLISHED`: 8 m": (agnes_stays(points, AgnesSettings(distance=8, published=True)).labels, "0.7645"),
     }
     yield table(
         ["Tuned", "ARI", "In the paper"], [[name, ari(truth, labels), paper] for name, (labels, paper) in found.items()]
@@ -115,11 +118,12 @@ def shapes():
     rows = []
     for name in ("aggregation", "flame", "spiral", "r15", "d31", "jain", "compound", "pathbased"):
         points, truth = datasets.shape(name)
-        rule = CentreRule(len(set(truth)))
+        count = len(set(truth))
         tuned = max(
-            ari(truth, density_peaks(points, distance=each, centres=rule).labels) for each in np.geomspace(0.3, 5, 12)
+            ari(truth, density_peaks(points, CfsfdpSettings(distance=each, cluster_count=count)).labels)
+            for each in np.geomspace(0.3, 5, 12)
         )
-        plain = METHODS["stdbscan"].run(points, {}, silent)[0]
+        plain = dbscan(points).labels
         rows.append(
             [name, ari(truth, density_peaks(points).labels), tuned, ari(truth, plain), ari(truth, hdbscan(points))]
         )

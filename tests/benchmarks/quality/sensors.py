@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 
 from spacetime_clustering.core.adjacency import triangulated
-from spacetime_clustering.core.fdca import Settings, similar_regions
+from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.numerics.graphs import sums_by
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
+from spacetime_clustering.core.settings.series import FdcaSettings, ModelSettings
 from spacetime_clustering.core.simulate.sensors import simulate_sensors
 from spacetime_clustering.core.spatimeclus import model_clusters
 from spacetime_clustering.tests.benchmarks.page import table
@@ -40,15 +43,10 @@ def paper_simulation():
     bandwidth of 6 readings."""
     rows = []
     for kind, paper in IN_THE_PAPER.items():
-        ways = [
-            (Settings(), False),
-            (Settings(time_bandwidth=6), True),
-            (Settings(time_bandwidth=6, cluster_count=3), True),
-        ]
-        found = (
-            [similar_regions(each, links, given, representation=kind, published=published).labels for each in readings]
-            for given, published in ways
-        )
+        untuned = FdcaSettings(representation=kind)
+        published = replace(untuned, time_bandwidth=6, published=True)
+        ways = [untuned, published, replace(published, cluster_count=3)]
+        found = ([similar_regions(each, links, given).labels for each in readings] for given in ways)
         rows.append([kind.capitalize(), *(summary(truth, labels) for labels in found), f"{paper}"])
     yield table(["Compared by", "Untuned", "`PUBLISHED`", "`PUBLISHED`, count given", "In the paper"], rows)
 
@@ -56,14 +54,22 @@ def paper_simulation():
     mean of one to four roads is more or less restless by that number, which this model takes for a difference."""
     by = {"Roads": (truth[origin], list(map(Readings.of_series, runs[:10]))), "Junctions": (truth, readings[:10])}
     rows = [
-        [name, *(summary(labels, [model_clusters(each, count=count).labels for each in series]) for count in (None, 3))]
+        [
+            name,
+            *(
+                summary(labels, [model_clusters(each, ModelSettings(cluster_count=count)).labels for each in series])
+                for count in (None, 3)
+            ),
+        ]
         for name, (labels, series) in by.items()
     ]
     yield table(["Sites", "Untuned", "Count given"], rows)
 
     roads = datasets.pooled(origin, datasets.occupancy(180)[:, -80:])
     sizes = [
-        np.bincount(similar_regions(roads, links, Settings(15, 7.5), published=each).labels).tolist()
+        np.bincount(
+            similar_regions(roads, links, FdcaSettings(value_bandwidth=15, time_bandwidth=7.5, published=each)).labels
+        ).tolist()
         for each in (True, False)
     ]
     yield f"""On San Francisco's last four hours at 180 s, with bandwidths of 15 and 7.5 readings, the paper finds
@@ -107,7 +113,11 @@ def real_networks():
         curves = conditional_cdfs(readings := Readings.of_series(series), links, bandwidth, 6).rows
         for count in (5, 10):
             ours = [
-                similar_regions(readings, links, Settings(bandwidth, 6, count), published=each).labels
+                similar_regions(
+                    readings,
+                    links,
+                    FdcaSettings(value_bandwidth=bandwidth, time_bandwidth=6, cluster_count=count, published=each),
+                ).labels
                 for each in (False, True)
             ]
             shares = [float(share_explained(curves, labels)) for labels in (*ours, ward(series, links, count))]

@@ -5,15 +5,17 @@ import numpy as np
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.evaluate.stays import score_stays
 from spacetime_clustering.core.points import Points
+from spacetime_clustering.core.settings.events import OpticsSettings
+from spacetime_clustering.core.settings.stays import AgnesSettings, MatchSettings, Settings
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
-from spacetime_clustering.core.stays import Settings, agnes_stays, peak_stays, stay_points
+from spacetime_clustering.core.stays import agnes_stays, peak_stays, stay_points
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import trackintel_labels
 from spacetime_clustering.tests.support import datasets
 
 UNTUNED = {
     "`stcfsfdp`": lambda fixes: peak_stays(fixes).labels,
-    "`stcfsfdp`, `PUBLISHED`": lambda fixes: peak_stays(fixes, published=True).labels,
+    "`stcfsfdp`, `PUBLISHED`": lambda fixes: peak_stays(fixes, Settings(published=True)).labels,
     "`staypoints`": lambda fixes: stay_points(fixes).labels,
     "`stagnes`": lambda fixes: agnes_stays(fixes).labels,
 }
@@ -22,7 +24,9 @@ TRACKINTEL = [(10, 2), (20, 2), (50, 2), (50, 3), (100, 2), (100, 5), (200, 5)]
 
 def scored(tracks, method):
     fixes, truth = datasets.as_tracks(tracks)
-    return score_stays(fixes, np.concatenate([method(each) for each, _ in tracks]), truth, min_duration=120)
+    return score_stays(
+        fixes, np.concatenate([method(each) for each, _ in tracks]), truth, MatchSettings(min_duration=120)
+    )
 
 
 def simulated(indoor):
@@ -63,15 +67,19 @@ def stays():
     recall. The window is ST-AGNES's shortest stay. The paper's mall data are not public."""
     finders = {
         "ST-CFSFDP": lambda fixes, d, t: peak_stays(fixes, Settings(d, t)),
-        "ST-CFSFDP, `PUBLISHED`": lambda fixes, d, t: peak_stays(fixes, Settings(d, t), published=True),
+        "ST-CFSFDP, `PUBLISHED`": lambda fixes, d, t: peak_stays(fixes, Settings(distance=d, window=t, published=True)),
         "ST-DBSCAN": lambda fixes, d, t: dbscan(fixes, Thresholds(d, t, 10)),
-        "ST-OPTICS": lambda fixes, d, t: optics(fixes, Thresholds(d, t, 10), steepness=0.5),
-        "ST-AGNES, `PUBLISHED`": lambda fixes, d, t: agnes_stays(fixes, Settings(d, None, t), published=True),
+        "ST-OPTICS": lambda fixes, d, t: optics(
+            fixes, OpticsSettings(distance=d, window=t, min_size=10, steepness=0.5)
+        ),
+        "ST-AGNES, `PUBLISHED`": lambda fixes, d, t: agnes_stays(
+            fixes, AgnesSettings(distance=d, min_duration=t, published=True)
+        ),
     }
     (fixes, truth), rows = datasets.as_tracks(frozen), []
     for distance, window in product((3, 6, 12), (60, 120, 240)):
         scores = (
-            score_stays(fixes, _bridged(find(fixes, distance, window).labels), truth, min_duration=120)
+            score_stays(fixes, _bridged(find(fixes, distance, window).labels), truth, MatchSettings(min_duration=120))
             for find in finders.values()
         )
         rows.append([f"{distance} m, {window} s", *(f"{each.precision:.2f} / {each.recall:.2f}" for each in scores)])

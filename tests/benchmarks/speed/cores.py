@@ -8,20 +8,22 @@ from scipy.spatial.distance import cdist
 from spacetime_clustering.core import dbscan as density
 from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.evaluate.sweep import METHODS
-from spacetime_clustering.core.fdca import Settings as Bandwidths
 from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.numerics.graphs import sums_by
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.series.smoothing import conditional_cdfs
+from spacetime_clustering.core.settings.events import CfsfdpSettings
+from spacetime_clustering.core.settings.series import FdcaSettings
+from spacetime_clustering.core.settings.stays import RegionSettings, SpectralSettings, StayPointSettings
 from spacetime_clustering.core.spatimeclus import model_clusters
-from spacetime_clustering.core.spectral import hot_regions
-from spacetime_clustering.core.structure.peak_tree import CentreRule
-from spacetime_clustering.core.types import silent
+from spacetime_clustering.core.spectral import hot_regions, medoid_regions, njw_regions
 from spacetime_clustering.tests.benchmarks import peers
 from spacetime_clustering.tests.benchmarks.speed import workloads
 from spacetime_clustering.tests.benchmarks.speed.workloads import DAY
 from spacetime_clustering.tests.support import datasets
+
+REGIONS = {"hrmksc": hot_regions, "njw": njw_regions, "kmedoids": medoid_regions}
 
 
 def untuned(tool, kind, size):
@@ -30,9 +32,7 @@ def untuned(tool, kind, size):
         method = partial(similar_regions, links=grid.links) if tool == "fdca" else model_clusters
         return lambda: method(Readings.of_series(grid.series))
     points = getattr(workloads, kind)(size)[0]
-    return (
-        partial(METHODS[tool].run, points, {}, silent) if tool in METHODS else partial(hot_regions, points, method=tool)
-    )
+    return partial(METHODS[tool][0] if tool in METHODS else REGIONS[tool], points)
 
 
 def dbscan(by, size, method="dbscan", widen=1):
@@ -54,12 +54,12 @@ def stays(by, size, count):
     fixes = Points.of(points.coords, 10.0 * np.arange(size), np.arange(size) * count // size)
     if by == "trackintel":
         return partial(peers.trackintel_stays, peers.position_fixes(fixes), 50, 3)
-    return partial(METHODS[by].run, fixes, {"distance": 50, "min_duration": 180}, silent)
+    return partial(METHODS[by][0], fixes, StayPointSettings(distance=50, min_duration=180))
 
 
 def long_stay(tool):
     fixes = Points.of(np.random.default_rng(0).normal(0, 4, (43_200, 2)), np.arange(43_200))
-    return partial(METHODS[tool].run, fixes, {}, silent)
+    return partial(METHODS[tool][0], fixes)
 
 
 def fdca(by, data, choosing=False):
@@ -72,7 +72,9 @@ def fdca(by, data, choosing=False):
         series = sums_by(origin, roads, 158) / np.bincount(origin)[:, None]
     if by == "us":
         return lambda: similar_regions(
-            Readings.of_series(series), links, Bandwidths() if choosing else Bandwidths(5, 6)
+            Readings.of_series(series),
+            links,
+            FdcaSettings() if choosing else FdcaSettings(value_bandwidth=5, time_bandwidth=6),
         )
     import sklearn.cluster  # noqa: F401
 
@@ -82,7 +84,7 @@ def fdca(by, data, choosing=False):
 def spectral(by):
     points = workloads.city(10_000)[0]
     if by == "us":
-        return partial(hot_regions, points, count=6, sigma=1000)
+        return partial(hot_regions, points, SpectralSettings(cluster_count=6, sigma=1000))
     from sklearn.cluster import SpectralClustering
 
     # Without the far-off trips, on which its solver stalls.
@@ -95,7 +97,9 @@ def medoids(by):
     xy = workloads.simulate_city(size=10_000, scattered=0).xy
     if by == "us":
         return lambda: float(
-            cdist(xy, xy[hot_regions(Points.of(xy), method="kmedoids", count=6).is_centre]).min(axis=1).mean()
+            cdist(xy, xy[medoid_regions(Points.of(xy), RegionSettings(cluster_count=6)).roles["centre"]])
+            .min(axis=1)
+            .mean()
         )
     from kmedoids import fasterpam
 
@@ -105,7 +109,7 @@ def medoids(by):
 def peaks(by):
     points = workloads.events(20_000)[0]
     if by == "us":
-        return partial(density_peaks, points, distance=400, centres=CentreRule(10))
+        return partial(density_peaks, points, CfsfdpSettings(distance=400, cluster_count=10))
     from pydpc import Cluster
 
     return lambda: Cluster(np.ascontiguousarray(points.coords), autoplot=False).assign(10, 2000)

@@ -1,6 +1,7 @@
-"""The thresholds of the stay finders, which hold for all tracks of a layer."""
+"""Choosing the stay finders' blank thresholds, which hold for all tracks of a layer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,8 +9,11 @@ from ..numerics.neighbours import squares
 from ..numerics.rounding import round_duration, round_number
 from ..numerics.runs import spans_of, starts_run
 from ..points import Points
+from ..settings.stays import AgnesSettings, Settings, StayPointSettings
 from ..types import Floats
 from .tracks import Tracks
+
+Limits = TypeVar("Limits", Settings, StayPointSettings, AgnesSettings)
 
 # Out of doors, a stay must outlast a wait at the lights.
 _INDOOR_STAY, _OUTDOOR_STAY, _MAX_GAP = 120.0, 180.0, 86_400.0
@@ -18,21 +22,9 @@ _ROAMING, _SHARE_OF_EXTENT = 40.0, 1 / 16
 _SCATTERS_IN_A_STAY, _FIXES_IN_A_BLOCK, _LEAST_HOVERING = 3.5, 8, 0.15
 
 
-@dataclass(frozen=True)
-class Settings:
-    """None is not chosen yet or, once a method has completed them, not used."""
-
-    distance: float | None = None
-    window: float | None = None
-    min_duration: float | None = None
-    max_gap: float | None = None
-    # The paper's count of candidates, which is not the count of stays.
-    cluster_count: int | None = None
-
-
-def complete(given: Settings, fixes: Points, widths: float = 1) -> Settings:
-    """Fill in all but the window. The distance is `widths` times a stay's radius. The fixes are in content order."""
-    if not len(fixes) or (given.distance and given.min_duration and given.max_gap):
+def choose_blanks(given: Limits, fixes: Points, widths: float = 1) -> Limits:
+    """All but the window. The distance is `widths` times a stay's radius. The fixes are in content order."""
+    if given.distance and given.min_duration and given.max_gap:
         return given
     intervals = np.diff(fixes.time)[~starts_run(fixes.group)[1:]]
     interval = float(np.median(intervals[intervals > 0])) if intervals.any() else 1.0

@@ -1,0 +1,61 @@
+"""The settings of the methods for sites with time series."""
+
+from dataclasses import dataclass
+
+from . import Blank, MethodSettings, as_published, choice, count, duration, number, switch
+
+REPRESENTATIONS = ("distributions", "raw series", "averages over time", "spline coefficients", "principal components")
+_CRITERIA, _TRENDS = ("drop", "balance", "gap"), ("keep", "remove")
+_VALIDATED = "By cross-validation."
+
+
+@dataclass(frozen=True)
+class FdcaSettings(MethodSettings):
+    cluster_count: int | Blank = count("Number of regions", "At least the graph's parts.", "As the data show.")
+    period: float | Blank = duration("Fold time into a period", "A day compares daily profiles.", example="1 d")
+    shape: bool = switch("Compare shapes, not levels", "Scales each site's readings by its own mean and spread.")
+    min_sites: int | Blank = count(
+        "Fewest sites in a region", "Smaller regions merge first.", "A fifth of the root of all sites.", advanced=True
+    )
+    trend: str | Blank = choice(
+        "Trend that all sites share",
+        "Removing it scales the readings by the mean and spread of all sites at their time.",
+        "Removed if it is over four times the sites' widest spread.",
+        options=_TRENDS,
+        advanced=True,
+    )
+    value_bandwidth: float | Blank = number(
+        "Value bandwidth", "In the readings' unit or, once scaled, in standard deviations.", _VALIDATED, advanced=True
+    )
+    time_bandwidth: float | Blank = duration(
+        "Time bandwidth",
+        "How much the distributions are smoothed in time.",
+        _VALIDATED,
+        example="15 min",
+        advanced=True,
+    )
+    criterion: str | Blank = choice(
+        "Rule for the number of regions", "How a blank count is chosen.", "The drop.", options=_CRITERIA, advanced=True
+    )
+    balance_weight: float | Blank = number(
+        "Weight in the balance (alpha)", "Lower gives fewer regions.", "0.2.", most=1, advanced=True
+    )
+    max_clusters: int | Blank = count(
+        "Most regions to try", "And one more for each further part of the graph.", "20.", most=1000, advanced=True
+    )
+    representation: str = choice(
+        "Compare sites by", "For comparisons.", options=REPRESENTATIONS, default="distributions", advanced=True
+    )
+    published: bool = as_published("For comparisons. On real data it tends to give one giant region.")
+
+
+@dataclass(frozen=True)
+class ModelSettings(MethodSettings):
+    cluster_count: int | Blank = count("Number of groups", "Each has its own model.", "By BIC, up to 10.", most=100)
+    regimes: int | Blank = count(
+        "Regimes in each group", "Each has its own trend and spread.", "By BIC, up to 4.", most=10, advanced=True
+    )
+    degree: int | Blank = count(
+        "Degree of the trend in time", "In each regime.", "By BIC, up to 3.", least=0, most=6, advanced=True
+    )
+    seed: int = count("Random seed", "For the fit's starting points.", default=0, least=0, advanced=True)

@@ -1,0 +1,64 @@
+"""The settings of the stay finders, of the hot regions that stays form, and of scoring stays."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from . import Blank, MethodSettings, as_published, count, duration, length, number
+from .events import CentreRule
+
+_USUAL_STAY = "2 min indoors and 3 min outdoors, or more for rare fixes."
+_shortest = partial(duration, "Shortest stay", "A briefer halt is travel.", _USUAL_STAY, example="5 min")
+_longest_gap = partial(duration, "Longest silence in a stay", "No stay spans a longer gap.", "A day.", advanced=True)
+
+
+@dataclass(frozen=True)
+class Settings(CentreRule):
+    """Those of ST-CFSFDP."""
+
+    distance: float | Blank = length("Distance", "The radius of a stay.", "Chosen from the data.")
+    window: float | Blank = duration(
+        "Time window", "Density is measured this long either side of a fix.", "The shortest stay.", advanced=True
+    )
+    min_duration: float | Blank = _shortest()
+    max_gap: float | Blank = _longest_gap()
+    cluster_count: int | Blank = count(
+        "Number of stays", "Keeps this many of each track's longest stays.", "All.", advanced=True, kw_only=True
+    )
+    published: bool = as_published("For comparisons. It shares out travel among the stays.")
+
+
+@dataclass(frozen=True)
+class StayPointSettings(MethodSettings):
+    distance: float | Blank = length("Distance", "How far a stay reaches from its first fix.", "Chosen from the data.")
+    min_duration: float | Blank = _shortest()
+    max_gap: float | Blank = _longest_gap()
+
+
+@dataclass(frozen=True)
+class AgnesSettings(StayPointSettings):
+    distance: float | Blank = length(
+        "Distance", "Two parts merge while the mean distance between their fixes is under it.", "Chosen from the data."
+    )
+    published: bool = as_published("Keeps spikes, and applies the shortest stay only if it is given.")
+
+
+@dataclass(frozen=True)
+class RegionSettings(MethodSettings):
+    cluster_count: int | Blank = count("Number of regions", "In each group.", "As the data show.")
+    published: bool = as_published("For comparisons. It leaves no visit out as noise.")
+
+
+@dataclass(frozen=True)
+class SpectralSettings(RegionSettings):
+    sigma: float | Blank = length(
+        "Sigma", "Visits much farther apart are not linked.", "The widest that parts the regions well.", advanced=True
+    )
+
+
+@dataclass(frozen=True)
+class MatchSettings(MethodSettings):
+    min_duration: float | Blank = duration("Shortest stay that counts", "Briefer ones are travel.", example="5 min")
+    min_overlap: float = number(
+        "Least overlap", "As a share of the two stays' union.", default=0.5, least=0, most=1, advanced=True
+    )
+    distance: float | Blank = length("Distance", "The most between the means of two stays that match.", advanced=True)
