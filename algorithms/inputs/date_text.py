@@ -25,6 +25,8 @@ _NOT_DIGITS = bytes(set(range(256)) - set(_DIGITS))
 _SWAPS = {"DMY": "", "MDY": "dm", "YMD": "dy"}
 # Usual dates, and the letters to swap for a rare format that looks the same.
 _LOOKALIKES = {"Ym": "mV", "Ymd": "dm", "dby": "dy"}
+# The share of ranges that may end after midnight.
+_FEW = 0.1
 _AMERICAN_ZONES = {"EST", "EDT", "CDT", "MST", "MDT", "PST", "PDT"}
 
 
@@ -74,14 +76,29 @@ class _Alike:
 
     @cached_property
     def days(self) -> Floats:
-        """From 1970. A weekday must be the date's own, and digits in TIME_FORMAT must be those of the text."""
+        """From 1970. A weekday must be the date's own."""
         days = np.broadcast_to(days_from_1970(self.parts), len(self.rows)).copy()
         for letter, text in self.layout.pieces:
             if letter == "a":
                 days[~np.isin(weekday_of(days), list(self.layout.meanings["a", fold(text)]))] = np.nan
-            elif letter.startswith("is"):
-                days[self.parts[letter] != int(letter[2:])] = np.nan
         return days
+
+    @cached_property
+    def seconds(self) -> Floats:
+        """Into the day. Any offset must exist, and any digits in the format must be those of the text."""
+        seconds = np.broadcast_to(seconds_into_day(self.parts), len(self.rows)).copy()
+        for letter, text in self.layout.pieces:
+            if letter == "z":
+                seconds[np.isnan(self.parts["z"]) | self._are_ranges(text, seconds)] = np.nan
+            elif letter.startswith("is"):
+                seconds[self.parts[letter] != int(letter[2:])] = np.nan
+        return seconds
+
+    def _are_ranges(self, offset: str, seconds: Floats) -> bool:
+        """10:00-11:00 has no offset, if nearly every row's would be a later time of day."""
+        if not (offset == "-00:00" and self.layout.pattern.endswith(" %H:%M%z")):
+            return False
+        return bool(np.mean(-self.parts["z"] <= seconds) < _FEW)
 
     def _meaning(self, letter: str, word: str) -> int:
         meaning, *others = self.layout.meanings[letter, fold(word)]
@@ -235,10 +252,9 @@ def _written(groups: list[_Alike], size: int, *, with_days: bool = True) -> Writ
     unclear = set()
     for group in groups:
         days = group.days * DAY if with_days else np.zeros(len(group.rows))
-        seconds = seconds_into_day(group.parts)
+        seconds = group.seconds
         if "z" in group.parts:
             offset[group.rows] = group.parts["z"]
-            seconds = np.where(np.isnan(group.parts["z"]), np.nan, seconds)
         elif group.zone_name.upper() in hours:
             offset[group.rows] = 3600 * hours[group.zone_name.upper()]
         elif with_days and "/" in group.zone_name and (zone := Zone.find(group.zone_name)):

@@ -26,10 +26,10 @@ _CLOCKS = (
     f"%H:%M(:{_SECONDS})?",
     f"%H ?h( ?%M( ?(m|min)( ?{_SECONDS} ?s)?|:%S)?)?",
     f"%H ?[时時点點시]( ?%M ?[分분]?( ?{_SECONDS} ?[秒초])?)?",
-    r"%H(\.%M)?(?= ?P)",
+    r"%H(\.(?=00)%M)?(?= ?P)",
 )
 # These are told from a date only by their place, after one.
-_BARE_CLOCKS = (rf"%H\.%M(\.{_SECONDS})?", f"%H%M({_SECONDS})?", "%H[-_ ]%M[-_ ]%S", "(?<=[ t])%H(?!-)")
+_BARE_CLOCKS = (rf"%H\.(?=00)%M(\.{_SECONDS})?", f"%H%M({_SECONDS})?", "%H[-_ ]%M[-_ ]%S", "(?<=[ t])%H(?!-)")
 # An offset says it all, so JavaScript's "(Central European Time)" or Java's "[Europe/Berlin]" may follow.
 _ZONE = r" ?[(\[]?((Z+ ?)?%z( ?\(.*\)| ?\[.*\]| ?Z+)?|%Z(\[Z+)?)[)\]]?"
 _WEEKDAY = r"~\(?%a\)?"
@@ -49,7 +49,8 @@ _TIMES = (
 )
 
 _NUMBER = "00|(?<!0)0"
-# What each letter matches in a shape, where a word has become a run of B, A, P, Z or, for a filler, F.
+# What each letter matches in a shape, where a word has become a run of B, A, P or Z.
+# A filler has become F, and a weekday of two Latin letters D.
 _LETTERS = dict.fromkeys("ymdHMSVUW", _NUMBER) | {
     "Y": "0000|^000(?=-00?-0)",
     "G": "0000",
@@ -59,7 +60,7 @@ _LETTERS = dict.fromkeys("ymdHMSVUW", _NUMBER) | {
     "w": "0",
     "f": "0+",
     "b": r"B+\.?",
-    "a": r"A+\.?",
+    "a": r"[AD]+\.?",
     "p": r"P+\.?",
     "Z": "Z+",
     "z": "[-+]00?(:?00)?(:00)?",
@@ -151,8 +152,8 @@ class Formats:
             "B": ("b", folded) in meanings,
             "P": ("p", folded) in meanings,
             "F": folded in FILLERS,
-            "Z": word.upper() in ZONE_HOURS or (may_be_zone(word) and ("a", folded) not in meanings),
-            "A": ("a", folded) in meanings,
+            "Z": word.upper() in ZONE_HOURS or may_be_zone(word),
+            "D" if len(word) < 3 and word.isascii() else "A": ("a", folded) in meanings,
         }
         roles = [role * len(word) for role, can in can_be.items() if can]
         return [word.lower(), *roles] if word.lower() in self._own_words or not roles else roles
@@ -177,8 +178,10 @@ def _wrapped(expression: str) -> Formats:
     return Formats(rf"""['"(\[#F ]*({expression})[.,;'")\]#F ]*""".replace("%d", f"%d{_ORDINAL}"))
 
 
-USUAL = _wrapped(rf"(%a~)?({'|'.join(_TIMES)})({_WEEKDAY})?")
-TIMES_OF_DAY = _wrapped(f"({_DAY}~t?|t)?({_CLOCK}|{_BARE_CLOCK})")
+# Two letters after a clock may be the AM or PM of an unknown language, so they are no weekday.
+USUAL = _wrapped(rf"(%a~)?({'|'.join(_TIMES)})((?!~D){_WEEKDAY})?")
+# Pandas writes a time of day as 0 days 17:06:00.
+TIMES_OF_DAY = _wrapped(f"({_DAY}~t?|t|%=0 days )?({_CLOCK}|{_BARE_CLOCK})")
 
 
 def _literally(part: str) -> str:

@@ -31,7 +31,7 @@ def days_from_1970(parts: Parts) -> Floats:
 def seconds_into_day(parts: Parts) -> Floats:
     hour, minute, second, fraction = (parts.get(letter, np.array(0)) for letter in "HMSf")
     if "p" in parts:
-        hour = np.where(hour > 12, hour, hour % 12 + 12 * parts["p"])
+        hour = np.where(hour > 12, hour, parts["p"] + (hour - parts["p"]) % 12)
     # Catalogues round up to hour 24, minute 60 and second 60.
     exists = (hour <= 24) & (minute <= 60) & (second <= 61)
     return np.where(exists, 3600 * hour + 60 * minute + second + fraction, np.nan)

@@ -7,7 +7,8 @@ from functools import cache
 
 from qgis.PyQt.QtCore import QLocale
 
-# What a word can stand for, by strptime's letter and the folded word. Months and weekdays count from 1, and PM is 1.
+# What a word can stand for, by strptime's letter and the folded word. Months and weekdays count from 1.
+# A part of the day stands for the first of the twelve hours that it may name: PM is 12.
 Meanings = dict[tuple[str, str], set[int]]
 
 LOCALES = (
@@ -16,8 +17,9 @@ LOCALES = (
 )
 # Known in any column: what Qt lacks, such as Excel's Mrz, and the one weekday that is spelt like an English month.
 _OTHER_SPELLINGS: Meanings = {("b", "mrz"): {3}, ("a", "mar"): {2}}
-_OTHER_SPELLINGS |= {("p", word): {0} for word in ("a", "vorm")}
-_OTHER_SPELLINGS |= {("p", word): {1} for word in ("p", "nachm", "noon")}
+_OTHER_SPELLINGS |= {("p", word): {0} for word in ("a", "vorm", "凌晨", "清晨", "早上")}
+_OTHER_SPELLINGS |= {("p", word): {12} for word in ("p", "nachm", "傍晚")}
+_OTHER_SPELLINGS |= {("p", "noon"): {6}, ("p", "中午"): {6}, ("p", "晚上"): {16}}
 # Words that join the parts and say nothing, as in "25 de marzo de 2021 a las 17:06".
 _FILLERS = (
     "a ad alle as at d de del den feira h hours hrs hs kl klo las le m o of om on ore r thang the thg u uhr um uur "
@@ -66,7 +68,7 @@ def fold(word: str) -> str:
 
 
 def may_be_zone(word: str) -> bool:
-    return bool(re.fullmatch(f"[A-Z]{{1,3}}T|{LONG_ZONE_NAME}", word))
+    return word != "SAT" and bool(re.fullmatch(f"[A-Z]{{1,3}}T|{LONG_ZONE_NAME}", word))
 
 
 def meanings_of(words: set[str]) -> Meanings:
@@ -98,7 +100,7 @@ def _among(words: set[str], vocabulary: Meanings) -> Meanings:
 def _vocabulary(name: str) -> Meanings:
     """Qt's names for a locale, and their first three letters or more, such as Sept and Thurs."""
     locale = QLocale(name)
-    names: Meanings = {("p", fold(locale.amText())): {0}, ("p", fold(locale.pmText())): {1}}
+    names: Meanings = {("p", fold(locale.amText())): {0}, ("p", fold(locale.pmText())): {12}}
     beginnings: Meanings = defaultdict(set)
     for letter, count, spell in (
         ("b", 12, locale.monthName),
