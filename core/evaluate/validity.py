@@ -10,8 +10,8 @@ from ..numerics.neighbours import batches
 from ..numerics.runs import runs
 from ..numerics.threads import in_slices
 from ..points import Points
-from ..settings.events import RdmdSettings, Scale
-from ..structure.bursts import choose_blanks
+from ..settings.events import Scale
+from ..structure.bursts.scale import choose_scale, usual_neighbours
 from ..structure.reach.boxes import BoxTree
 from ..structure.reach.neighbourhood import Neighbourhood
 from ..types import Floats, Ints, Progress, part_of, silent
@@ -41,9 +41,10 @@ def in_space_and_time(points: Points, given: Scale = Scale(), *, progress: Progr
     """Coordinates in which a window counts as a distance, and the scale that was used."""
     if not (len(points) and np.ptp(points.time)):
         return points.coords, given
-    used = choose_blanks(RdmdSettings(given.distance, given.window), points[points.content_order()], progress)
+    ordered = points[points.content_order()]
+    used = choose_scale(given, ordered, usual_neighbours(ordered), progress)
     time = (points.time - points.time.min()) * used.distance / used.window
-    return np.column_stack([points.coords, time]), Scale(used.distance, used.window)
+    return np.column_stack([points.coords, time]), used
 
 
 def silhouettes(points: Floats, labels: Ints, progress: Progress = silent) -> Silhouettes:

@@ -8,10 +8,10 @@ from ..clustering import Clustering
 from ..method import cluster_groups, method
 from ..points import Points, number_by_start
 from ..settings.events import RdmdSettings
-from ..structure import bursts
+from ..structure.bursts import NO_BURSTS
 from ..structure.peak_tree import around_centres, check_count, follow
 from ..types import NOISE, Progress, part_of, silent
-from . import paper
+from . import adaptive, paper
 
 
 @method()
@@ -20,7 +20,7 @@ def event_clusters(events: Points, given: RdmdSettings = RdmdSettings(), *, prog
     if not len(events):
         return Clustering.of_nothing(given, "rho", "delta", "lof")
     notices = check_count(events, given.cluster_count)
-    stages = paper if given.published else bursts
+    stages = paper if given.published else adaptive
     used = stages.choose_blanks(given, events, part_of(progress, 0, 0.15))
 
     def cluster(rows: slice, step: Progress) -> Clustering:
@@ -33,5 +33,5 @@ def event_clusters(events: Points, given: RdmdSettings = RdmdSettings(), *, prog
 
     found = cluster_groups(events, cluster, part_of(progress, 0.15, 1))
     if given.automatic and not found.count:
-        notices += (bursts.NO_BURSTS,)
+        notices += (NO_BURSTS,)
     return replace(found, labels=number_by_start(found.labels, events), notices=notices)

@@ -1,31 +1,24 @@
-"""The default stages of ST-DPC-RDMD, which need no tuning.
+"""Bursts: connected patches of events that are denser than the same place at other times.
 
-Where the paper compares an event's density with its neighbours', these compare it with the same place
-at other times. Time is weighed against distance by a fit, not by the data's range, and centres are the
-peaks that pass a test, not those with the largest gamma.
+They are coarser than any method's clusters, and serve to choose blank settings.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
 from ...clustering import Clustering
 from ...method import cluster_groups
-from ...numerics.rounding import round_duration, round_number
-from ...numerics.runs import starts_run
+from ...numerics.graphs import components, roots
 from ...points import Points
-from ...settings.events import RdmdSettings
-from ...types import NOISE, Bools, Floats, Ints, Progress, part_of
+from ...settings.events import Scale
+from ...types import NOISE, Ints, Progress, part_of
 from ..cloud import cloud_of
-from ..density import Density, density_of, mean_level
-from ..peak_tree import PeakTree, first_denser, follow, link_to_denser, ranks
-from .background import contrast_of
-from .merging import CLEAR_DEPTH, merge_bumps
-from .scale import natural_scale
+from ..density import Density, density_of
+from ..peak_tree import first_denser
+from .background import Contrast, contrast_of
+from .scale import choose_scale, repeats_in, usual_neighbours
 
-_NEIGHBOURS, _FEWEST_NEIGHBOURS = 16, 4
-_TRAIL_MARGIN, _CLUMP_MARGIN = 1.2, 3.5
-_MOST_REPEATS = 4
+# A saddle is shallow if its depth is under this share of its height over the background, both in log density.
+_SHALLOW = 0.5
 
 NO_BURSTS = (
     "No place has more events at one time than chance would bring it. For the places that are always busy, use "
@@ -33,98 +26,29 @@ NO_BURSTS = (
 )
 
 
-def choose_blanks(given: RdmdSettings, events: Points, progress: Progress) -> RdmdSettings:
-    """Outliers need no threshold: the background sets them."""
-    neighbours = given.neighbours or int(np.clip(len(events) // 6, _FEWEST_NEIGHBOURS, _NEIGHBOURS * _repeats(events)))
-    if given.distance and given.window:
-        return replace(given, neighbours=neighbours)
-    distance, window = natural_scale(events, neighbours, progress)
-    return replace(
-        given,
-        neighbours=neighbours,
-        distance=given.distance or round_number(distance),
-        window=given.window or round_duration(window * round_number(distance) / distance),
-    )
-
-
 def find_bursts(events: Points, progress: Progress) -> Clustering:
     """Each event's burst, and the scale at which they were found. There is at least one event, in content order."""
-    used = choose_blanks(RdmdSettings(), events, part_of(progress, 0, 0.15))
+    neighbours = usual_neighbours(events)
+    scale = choose_scale(Scale(), events, neighbours, part_of(progress, 0, 0.15))
 
     def cluster(rows: slice, step: Progress) -> Clustering:
-        tree = peak_tree(events[rows], used, step)[0]
-        return Clustering(follow(tree.parent, tree.centres()), used)
+        own = events[rows]
+        if not (np.ptp(own.time) or np.ptp(own.coords, axis=0).any()):
+            # Rows that are all alike are one burst.
+            return Clustering(np.full(len(own), 0 if len(own) > 1 else NOISE), scale)
+        density = density_of(cloud_of(own).at_speed(scale.distance / scale.window), neighbours, part_of(step, 0, 0.2))
+        return Clustering(_patches(density, contrast_of(density, repeats_in(own), part_of(step, 0.2, 1))), scale)
 
     return cluster_groups(events, cluster, part_of(progress, 0.15, 1))
 
 
-def count_clusters(events: Points, progress: Progress) -> int:
-    used = choose_blanks(RdmdSettings(), events, part_of(progress, 0, 0.15))
-    return peak_tree(events, used, part_of(progress, 0.15, 1))[0].count
-
-
-def peak_tree(events: Points, used: RdmdSettings, progress: Progress) -> tuple[PeakTree, Floats]:
-    """The tree and the outlier factors of one group's events, which are in content order."""
-    is_distinct = starts_run(events.time, *events.coords.T)
-    if is_distinct.sum() == 1:
-        return _one_pile(len(events))
-    cloud = cloud_of(events).at_speed(used.distance / used.window)
-    density = density_of(cloud, used.neighbours, part_of(progress, 0, 0.15))
-    twins = np.cumsum(is_distinct) - 1
-    contrast = contrast_of(density, _repeats(events), part_of(progress, 0.15, 0.75))
-    uphill = first_denser(density.nearby, density.rank, contrast.raised)
-    merged = merge_bumps(density, contrast, uphill, part_of(progress, 0.75, 0.85))
-    likely = first_denser(density.nearby, density.rank)
-    delta = link_to_denser(cloud.points, density.rank, likely=likely, progress=part_of(progress, 0.85, 1))[1]
-    floor = mean_level(density)
-    rho = np.logaddexp(0, density.level - floor)
-
-    evidence = contrast.evidence(merged.basin)
-    best_twin = np.lexsort((density.rank, twins))[is_distinct][twins]
-    leads = best_twin == np.arange(len(events))
-    is_centre = (evidence >= 1) & leads
-    parent = merged.parent
-    # One long link can hang a chance clump of the background on a cluster, and stretch its area many times over.
-    is_clump = is_centre[merged.basin] & contrast.is_faint(merged.basin) & (density.level < floor + _CLUMP_MARGIN)
-    outside = np.flatnonzero(is_clump | _trail(density, merged.basin, is_centre, floor))
-    parent[outside] = outside
-    parent[~leads] = best_twin[~leads]
-    centres = _link_centres(density, rho, np.flatnonzero(is_centre), parent)
-    others = np.flatnonzero(leads & ~is_centre)
-    others = others[np.lexsort((-(rho * delta)[others], -np.maximum(evidence, merged.standing)[others]))]
-    tree = PeakTree(rho[best_twin], delta * leads, parent, np.append(centres, others), len(centres))
-    return tree, np.exp(density.shortfalls()[0] / cloud.dimensions)[best_twin]
-
-
-def _repeats(events: Points) -> int:
-    """Where most rows come in identical sets, as with a row for each victim, a set is one piece of evidence."""
-    sets = np.cumsum(starts_run(events.group, events.time, *events.coords.T)) - 1
-    return min(int(np.median(np.bincount(sets))), _MOST_REPEATS)
-
-
-def _one_pile(size: int) -> tuple[PeakTree, Floats]:
-    """Rows that are all alike are one cluster."""
-    first = np.zeros(size, int)
-    return PeakTree(np.ones(size), np.zeros(size), first, first[:1], int(size > 1)), np.ones(size)
-
-
-def _trail(density: Density, basin: Ints, is_centre: Bools, floor: float) -> Bools:
-    """Events strung between two clusters, hardly denser than the layer's mean, which belong to neither."""
-    around = np.where(is_centre[basin], basin, NOISE).astype(np.int32)[density.nearby]
-    one, other = around.max(axis=1), np.where(around == NOISE, len(basin), around).min(axis=1)
-    between = one > other
-    link_level = np.full(len(basin), -np.inf)
-    for centre in (one, other):
-        np.maximum.at(link_level, centre[between], density.level[between])
-    thin = np.minimum(link_level[basin], floor) + _TRAIL_MARGIN
-    return density.level < np.minimum(thin, density.level[basin] - CLEAR_DEPTH)
-
-
-def _link_centres(density: Density, rho: Floats, centres: Ints, parent: Ints) -> Ints:
-    """Hang each centre on the nearest denser one, for a lower count to merge. Returns them by their gamma."""
-    if not len(centres):
-        return centres
-    rank = ranks(density.level[centres])
-    above, delta = link_to_denser(density.cloud.points[centres], rank)
-    parent[centres] = centres[above]
-    return centres[np.lexsort((-rho[centres] * delta, rank != 0))]
+def _patches(density: Density, contrast: Contrast) -> Ints:
+    """Raised events drain to their modes, and two basins join where the saddle between them is shallow."""
+    raised, near, level = contrast.raised, density.nearby, density.level
+    mode = roots(first_denser(near, density.rank, raised)).astype(np.int32)
+    one, slot = np.nonzero((mode[near] != mode[:, None]) & raised[near] & raised[:, None])
+    ends = np.array([one, near[one, slot]])
+    depth = level[mode[ends]].min(axis=0) - level[ends].min(axis=0)
+    is_shallow = depth < _SHALLOW * contrast.ratio[ends].min(axis=0)
+    patch = components(len(mode), *mode[ends[:, is_shallow]])[mode]
+    return np.where(raised & (contrast.evidence(patch) >= 1)[patch], patch, NOISE)

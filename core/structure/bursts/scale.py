@@ -1,15 +1,24 @@
 """How much time counts as how much distance."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 
 from ...numerics.extent import extent
 from ...numerics.neighbours import nearest, tree_of
+from ...numerics.rounding import round_duration, round_number
+from ...numerics.runs import starts_run
 from ...points import Points
+from ...settings.events import Scale
 from ...types import Floats, Progress
 from ..cloud import cloud_of
 from ..density import density_of
 from .background import first_contrast
 
+Scaled = TypeVar("Scaled", bound=Scale)
+
+_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_REPEATS = 16, 4, 4
 _MOST_EVENTS, _MOST_PROBES, _FEWEST_PROBES = 150_000, 1500, 30
 _LADDER = 2.0 ** np.arange(-8, 9)
 _CLEARLY_RAISED = 1.5
@@ -17,7 +26,28 @@ _CLEARLY_RAISED = 1.5
 _TOLERANCE = 0.03
 
 
-def natural_scale(events: Points, neighbours: int, progress: Progress) -> tuple[float, float]:
+def usual_neighbours(events: Points) -> int:
+    return int(np.clip(len(events) // 6, _FEWEST_NEIGHBOURS, _NEIGHBOURS * repeats_in(events)))
+
+
+def repeats_in(events: Points) -> int:
+    """Where most rows come in identical sets, as with a row for each victim, a set is one piece of evidence."""
+    sets = np.cumsum(starts_run(events.group, events.time, *events.coords.T)) - 1
+    return min(int(np.median(np.bincount(sets))), _MOST_REPEATS)
+
+
+def choose_scale(given: Scaled, events: Points, neighbours: int, progress: Progress) -> Scaled:
+    if given.distance and given.window:
+        return given
+    distance, window = _natural_scale(events, neighbours, progress)
+    return replace(
+        given,
+        distance=given.distance or round_number(distance),
+        window=given.window or round_duration(window * round_number(distance) / distance),
+    )
+
+
+def _natural_scale(events: Points, neighbours: int, progress: Progress) -> tuple[float, float]:
     """How far apart neighbours in a cluster typically are, as a distance and as a time.
 
     Their ratio is the speed at which neighbourhoods take up the least volume: the most likely one.

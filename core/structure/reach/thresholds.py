@@ -1,7 +1,7 @@
 """Thresholds for those left blank: the ones under which DBSCAN best finds what needs no thresholds to find.
 
-ST-DPC-RDMD tells bursts from background at any density. One distance and one window cannot do quite as well,
-so they are fitted to its clusters.
+Bursts stand out from the background at any density. One distance and one window cannot do quite as well,
+so they are fitted to the bursts.
 """
 
 from collections.abc import Iterator

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...numerics.graphs import roots
-from ...numerics.pairs import pair_keys
-from ...numerics.runs import starts_run
-from ...types import Floats, Ints, Progress
-from ..density import Density
-from .background import Contrast
+from ..numerics.graphs import roots
+from ..numerics.pairs import pair_keys
+from ..numerics.runs import starts_run
+from ..structure.bursts.background import Contrast
+from ..structure.density import Density
+from ..types import Floats, Ints, Progress
 
 # A peak is more than chance if it stands this many standard errors over its highest pass.
 _STANDARD_ERRORS = 3.0
