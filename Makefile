@@ -1,5 +1,5 @@
 RUN := scripts/in-env
-PLUGIN := __init__.py plugin.py algorithms core
+PLUGIN := __init__.py plugin.py too_old.py algorithms core
 
 .PHONY: demo test test-windows lint zip peers quality bench
 

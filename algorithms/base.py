@@ -18,6 +18,7 @@ from ..core.types import InputError
 from .job import Job
 from .outputs.writer import Writer
 from .parameters import counts, values_used
+from .requirements import check_libraries
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 _GROUPS = {
@@ -27,7 +28,6 @@ _GROUPS = {
     "networks": "Sensor networks",
     "evaluation": "Evaluation",
 }
-_LIBRARIES = ("scipy", "shapely", "plotly", "jinja2")
 
 
 class Tool(QgsProcessingAlgorithm):
@@ -89,25 +89,26 @@ class Tool(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
     ) -> dict[str, Any]:
-        job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
-            with Writer(job) as self._writer:
-                return self.work(job, self._writer) | self._writer.commit()
+            return self._run(Job(self, parameters, context, feedback or QgsProcessingFeedback()))
         except InputError as error:
             message = str(error)
         except OSError as error:
             message = f"A file could not be written: {error}. Check that its folder is writable and has room."
-        except ImportError as error:
-            library = (error.name or "").partition(".")[0]
-            if library not in _LIBRARIES:
-                raise
-            message = (
-                f"This tool needs the Python library {library}. Install it for the Python that QGIS uses, with "
-                f"'python -m pip install --upgrade {library}' or, on Debian and Ubuntu, "
-                f"'sudo apt install python3-{library}'. Then restart QGIS."
-            )
+        # QGIS never lets go of this frame once it has raised, and these hold layers open.
+        del parameters, context
         raise QgsProcessingException(message)
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, _feedback: QgsProcessingFeedback) -> dict[str, Any]:
         self._writer.apply_styles(context)
+        # It refers to this tool in turn, so its layers would stay open until garbage is collected.
+        del self._writer
         return {}
+
+    def _run(self, job: Job) -> dict[str, Any]:
+        check_libraries(for_report=bool(job.raw("REPORT")))
+        with job.closing:
+            writer = Writer(job)
+            results = self.work(job, writer) | writer.commit()
+        self._writer = writer
+        return results

@@ -1,11 +1,15 @@
 """One run of a tool: its parameters' values, its log and its progress."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
+    QgsFeedback,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
@@ -14,15 +18,47 @@ from qgis.core import (
     QgsProperty,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QVariant
+from qgis.PyQt.QtCore import Qt, QVariant
 
 from ..core.numerics.threads import Given, Result, attended
-from ..core.types import InputError, Progress, part_of
+from ..core.types import InputError, Progress, part_of, silent
+
+if TYPE_CHECKING:
+    from .inputs.sources import Source
 
 
 def is_null(value: object) -> bool:
     """QGIS 3 hands NULL over as a QVariant, and QGIS 4 as None."""
     return value is None or isinstance(value, QVariant)
+
+
+def file_named(value: object) -> Path | None:
+    """The file that a source parameter's value names, if it is one."""
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        value = value.source.staticValue()
+    # Unlike pathlib, this raises nothing for the address of a layer that is too long to be a path.
+    return Path(value) if isinstance(value, str) and os.path.isfile(value) else None
+
+
+@contextmanager
+def as_feedback(progress: Progress) -> Iterator[QgsFeedback]:
+    """For QGIS's own code, through which no exception may pass."""
+    feedback = QgsFeedback()
+
+    def report(percent: float) -> None:
+        try:
+            progress(percent / 100)
+        except InputError:
+            feedback.cancel()
+
+    feedback.progressChanged.connect(report, Qt.ConnectionType.DirectConnection)
+    try:
+        yield feedback
+        progress(1)
+    finally:
+        feedback.progressChanged.disconnect(report)
+        # PyQt may keep `report` for long, and through it the run's context and every layer that it has opened.
+        progress = silent
 
 
 @dataclass(frozen=True)
@@ -34,6 +70,10 @@ class Job:
     context: QgsProcessingContext
     feedback: QgsProcessingFeedback
     warnings: list[str] = field(default_factory=list)
+    # The inputs that are open, by parameter.
+    sources: dict[str, "Source"] = field(default_factory=dict)
+    # What is to be closed or removed when the run ends, however it does.
+    closing: ExitStack = field(default_factory=ExitStack)
 
     def raw(self, name: str) -> Any:
         definition = self.tool.parameterDefinition(name)
@@ -82,8 +122,14 @@ class Job:
         value = self.raw(name)
         if isinstance(value, QgsProcessingFeatureSourceDefinition):
             value = value.source.valueAsString(self.context.expressionContext())[0]
-        layer = QgsProcessingUtils.mapLayerFromString(value, self.context) if isinstance(value, str) else value
-        return layer if isinstance(layer, QgsVectorLayer) else None
+        if isinstance(value, str):
+            value = QgsProcessingUtils.mapLayerFromString(
+                value, self.context, True, QgsProcessingUtils.LayerHint.Vector
+            )
+        return value if isinstance(value, QgsVectorLayer) else None
+
+    def file(self, name: str) -> Path | None:
+        return file_named(self.raw(name))
 
     def log(self, message: str) -> None:
         self.feedback.pushInfo(message)

@@ -5,10 +5,12 @@ from typing import TypeAlias
 
 from qgis.core import (
     Qgis,
+    QgsProcessingContext,
     QgsProcessingOutputDefinition,
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
@@ -20,6 +22,7 @@ from qgis.core import (
 )
 
 from ..core.settings import Declaration, MethodSettings
+from .job import file_named
 
 Parameter: TypeAlias = QgsProcessingParameterDefinition
 
@@ -44,12 +47,16 @@ def advanced(*parameters: Parameter) -> list[Parameter]:
     return list(parameters)
 
 
+class _LayerOrFile(QgsProcessingParameterFeatureSource):
+    """To QGIS, a file that it cannot open is "not found". We read more kinds, and say what ails the rest."""
+
+    def checkValueIsAcceptable(self, value: object, context: QgsProcessingContext | None = None) -> bool:
+        return file_named(value) is not None or super().checkValueIsAcceptable(value, context)
+
+
 def layer(name: str, label: str, tip: str, *, optional: bool = False, kind: str = "Vector") -> Parameter:
     """`kind` names one of QGIS's source types. The default is any layer or table."""
-    return explained(
-        QgsProcessingParameterFeatureSource(name, label, [getattr(Qgis.ProcessingSourceType, kind)], optional=optional),
-        tip,
-    )
+    return explained(_LayerOrFile(name, label, [getattr(Qgis.ProcessingSourceType, kind)], optional=optional), tip)
 
 
 def field(
@@ -92,20 +99,37 @@ def switch(name: str, label: str, tip: str) -> Parameter:
 def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parameter]:
     """The layer, and how to read its places and times. A `timeless` tool runs without times too."""
     time_tip = "A date, a date and time, text or a number." + " Blank: time plays no part." * timeless
-    layer_tip = "Points in any CRS. A line or a polygon counts as a point on it."
+    layer_tip = "Points in any CRS, or a table with coordinates. A line or a polygon counts as a point on it."
     groups = "Cluster each group apart, by", "Rows that differ here never share a cluster."
     if tracks:
-        layer_tip = "A point for each fix, in any CRS and any order. A GPX file gives its track points."
+        layer_tip = "A point or a row for each fix, in any order. Or tracks in a GPX, KML or PLT file."
         groups = "Track fields", "What tells the tracks apart, such as a person or a vehicle. Blank: one track."
     time_field = field("DATETIME_FIELD", "Time field", time_tip)
     # QGIS must take it for optional in any case, since DATE_FIELDS can stand for it.
     time_field.setMetadata({"needs_times": not timeless})
+    source = layer("INPUT", "Input layer", layer_tip)
+    source.setMetadata({"tracks": tracks})
     return [
-        layer("INPUT", "Input layer", layer_tip, kind="VectorAnyGeometry"),
+        source,
         time_field,
         field("GROUP_FIELDS", *groups, many=True),
-        *advanced(*time_options("INPUT"), planar()),
+        *advanced(*time_options("INPUT"), *table_options(), planar()),
     ]
+
+
+def table_options() -> list[Parameter]:
+    tip = "For a table with no geometry. Blank: the field that is named as such."
+    crs = QgsProcessingParameterCrs("CRS", "CRS of the coordinates", optional=True)
+    return [
+        field("X_FIELD", "X or longitude field", tip),
+        field("Y_FIELD", "Y or latitude field", tip),
+        explained(crs, "For a table, or a layer that has none. Blank: WGS 84 for longitude and latitude."),
+        encoding(),
+    ]
+
+
+def encoding() -> Parameter:
+    return text("ENCODING", "Encoding of text files (such as windows-1252)", "Blank: UTF-8.")
 
 
 def time_options(of: str) -> list[Parameter]:

@@ -17,6 +17,7 @@ from .events.stsnndpc import StSnnDpc
 from .networks.adjacency import Adjacency
 from .networks.fdca import Fdca
 from .networks.spatimeclus import SpaTimeClus
+from .outputs.formats import offered_suffixes
 from .regions.hrmksc import HrmKsc
 from .regions.kmedoids import KMedoids
 from .regions.njw import Njw
@@ -42,6 +43,9 @@ class Provider(QgsProcessingProvider):
 
     def icon(self) -> QIcon:
         return QIcon(str(RESOURCES / "icon.svg"))
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return offered_suffixes()
 
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:

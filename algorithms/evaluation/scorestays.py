@@ -24,11 +24,9 @@ class ScoreStays(Tool):
     settings = MatchSettings
 
     def inputs(self) -> list[p.Parameter]:
-        found = p.field("FOUND_FIELD", "Found stays", "Each fix's stay, as a stay finder writes it.", optional=False)
-        found.setDefaultValue("CLUSTER_ID")
         return [
             *p.dated_points(tracks=True),
-            found,
+            p.field("FOUND_FIELD", "Found stays", "Each fix's stay. Blank: CLUSTER_ID."),
             p.field("TRUE_FIELD", "True stays", "Each fix's true stay, or whether it is a stop."),
             p.layer("DIARY", "Or a diary", "A row for each true stay, with the same track fields.", optional=True),
             p.field("START_FIELD", "Diary's start field", "When the stay began.", of="DIARY"),
@@ -54,12 +52,13 @@ class ScoreStays(Tool):
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.evaluate.stays import score_stays
+        from ..inputs.labels import with_label_field
         from ..inputs.settings import read_settings
         from ..inputs.stay_labels import field_labels, true_labels
         from ..inputs.tracks import read_tracks
         from ..outputs.scores import state_scores, write_matches
 
-        layer = read_tracks(job, others=["FOUND_FIELD", "TRUE_FIELD"])
+        layer = read_tracks(with_label_field(job, "FOUND_FIELD"), others=["FOUND_FIELD", "TRUE_FIELD"])
         found, true = field_labels(job, layer, "FOUND_FIELD"), true_labels(job, layer)
         scores = score_stays(layer.points, found, true, read_settings(job, self.settings, layer.clock))
         write_matches(writer, layer, scores)

@@ -23,11 +23,9 @@ class Validity(Tool):
     settings = Scale
 
     def inputs(self) -> list[p.Parameter]:
-        label = p.field("LABEL_FIELD", "Label field", "Each point's cluster.", optional=False)
-        label.setDefaultValue("CLUSTER_ID")
         return [
             *(each for each in p.dated_points(timeless=True) if each.name() != "GROUP_FIELDS"),
-            label,
+            p.field("LABEL_FIELD", "Label field", "Each point's cluster. Blank: CLUSTER_ID."),
             p.noise_rule("left out"),
             *p.declared(self.settings),
         ]
@@ -45,13 +43,13 @@ class Validity(Tool):
 
     def work(self, job: Job, writer: Writer) -> dict[str, Any]:
         from ...core.evaluate.validity import in_space_and_time, validity
-        from ..inputs.labels import class_labels, counted_rows, noise_share
+        from ..inputs.labels import class_labels, counted_rows, noise_share, with_label_field
         from ..inputs.points import read_points
         from ..inputs.settings import read_settings
         from ..outputs.scores import state_scores
         from ..outputs.settings import state_settings
 
-        layer = read_points(job, others=["LABEL_FIELD"])
+        layer = read_points(with_label_field(job, "LABEL_FIELD"), others=["LABEL_FIELD"])
         labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
         given = read_settings(job, self.settings, layer.clock)
         places, scale = in_space_and_time(layer.points, given, progress=job.progress(0.2, 0.25))

@@ -12,9 +12,10 @@ from qgis.core import Qgis, QgsProviderRegistry, QgsVectorLayer, QgsWkbTypes
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt
 
 from ...core.types import Floats, Ints, Progress
+from .sources import is_as_stored
 from .values import Values
 
-_FORMATS = ("GPKG", "FlatGeobuf")
+_FORMATS = ("GPKG", "FlatGeobuf", "ESRI Shapefile", "CSV")
 _TYPES = tuple(
     getattr(QMetaType.Type, name)
     for name in ("Bool", "Int", "LongLong", "Double", "QString", "QDate", "QDateTime", "QByteArray")
@@ -55,6 +56,7 @@ class PlainFile:
 
     path: str
     table: str | int
+    options: list[str]
 
     @classmethod
     def of(cls, layer: QgsVectorLayer) -> "PlainFile | None":
@@ -63,20 +65,23 @@ class PlainFile:
             int(gdal.VersionInfo()) >= _FIRST_GDAL
             and layer.providerType() == "ogr"
             and layer.storageType() in _FORMATS
-            and layer.dataProvider().encoding() == "UTF-8"
-            and not (layer.isEditable() or layer.subsetString())
-            and {key for key, part in parts.items() if part} <= {"path", "layerName", "layerId"}
+            and is_as_stored(layer)
+            and {key for key, part in parts.items() if part} <= {"path", "layerName", "layerId", "openOptions"}
             and QgsWkbTypes.flatType(layer.wkbType()) in (Qgis.WkbType.Point, Qgis.WkbType.NoGeometry)
-            and all(fields.fieldOrigin(at) == Qgis.FieldOrigin.Provider for at in range(len(fields)))
             and all(field.type() in _TYPES and not field.constraints().domainName() for field in fields)
         )
-        return cls(parts["path"], parts.get("layerName") or parts.get("layerId") or 0) if is_plain else None
+        encoding, options = layer.dataProvider().encoding(), parts.get("openOptions") or []
+        if layer.storageType() == "ESRI Shapefile":
+            options = [*options, f"ENCODING={encoding}"]
+        elif encoding != "UTF-8":
+            return None
+        return cls(parts["path"], parts.get("layerName") or parts.get("layerId") or 0, options) if is_plain else None
 
     def batches(self, names: list[str]) -> Generator[tuple[Ints, list[pa.Array], pa.Array], None, None]:
         """Of each batch of rows: the ids, the named fields, and any geometries as WKB. Close it when done."""
         # FlatGeobuf's own stream garbles a batch that has a row with no geometry.
         generic = gdal.config_option("OGR_FLATGEOBUF_STREAM_BASE_IMPL", "YES")
-        with gdal.ExceptionMgr(), generic, gdal.OpenEx(self.path, gdal.OF_VECTOR) as file:
+        with gdal.ExceptionMgr(), generic, self._open() as file:
             layer = file.GetLayer(self.table)
             layer.SetIgnoredFields([field.name for field in layer.schema if field.name not in names])
             for batch in layer.GetArrowStreamAsPyArrow(_OPTIONS):
@@ -101,7 +106,8 @@ class PlainFile:
                 ids.append(batch_ids)
                 places.append(xyz)
                 chunks.append(columns)
-        if not (ids and self._is_exact()):
+        # With ids that rise, the rows are in the order of any other reading of the file.
+        if not (ids and np.all(np.diff(np.concatenate(ids)) > 0) and self._is_exact()):
             return None
         arrays = map(pa.chunked_array, zip(*chunks, strict=True))
         named: dict[str, Values] = {
@@ -109,9 +115,12 @@ class PlainFile:
         }
         return np.concatenate(ids), np.concatenate(places), named
 
+    def _open(self) -> gdal.Dataset:
+        return gdal.OpenEx(self.path, gdal.OF_VECTOR, open_options=self.options)
+
     def _is_exact(self) -> bool:
         """The stream rounds single-precision fields, and makes a date of text in a GeoPackage that is none."""
-        with gdal.ExceptionMgr(), gdal.OpenEx(self.path, gdal.OF_VECTOR) as file:
+        with gdal.ExceptionMgr(), self._open() as file:
             layer = file.GetLayer(self.table)
             if any(field.GetSubType() == ogr.OFSTFloat32 for field in layer.schema):
                 return False

@@ -14,14 +14,15 @@ def group_codes(job: Job, groups: list[Values], size: int) -> Ints:
     """Numbered in the order of their values, so that the order of the rows plays no part."""
     codes = np.zeros(size, int)
     for step, (keys, which) in enumerate(group_keys(job, group) for group in groups):
-        codes = np.unique(codes * len(keys) + which, return_inverse=True)[1] if step else which
+        codes = np.unique(codes.astype(np.int64) * len(keys) + which, return_inverse=True)[1] if step else which
     return codes
 
 
 def group_keys(job: Job, column: Values) -> tuple[list[str], Ints]:
     """As `Values.keys`, with the ordinary spellings of one word taken as one, such as Theft, THEFT and theft."""
     keys, which = column.keys()
-    words, spellings = [normalize("NFKC", key).removesuffix(".") or key for key in keys], defaultdict(list)
+    words = [" ".join(normalize("NFKC", key).split()).removesuffix(".") or key for key in keys]
+    spellings = defaultdict(list)
     for at, word in enumerate(words):
         spellings[word.casefold()].append(at)
     first, examples = np.arange(len(keys)), dict[str, list[int]]()
@@ -36,6 +37,7 @@ def group_keys(job: Job, column: Values) -> tuple[list[str], Ints]:
 
 
 def _is_word(text: str) -> bool:
-    """Codes such as b and B, or xQ7f and Xq7F, differ on purpose."""
+    """Codes such as b and B, abc1 and ABC1, or xQrf and XqrF, differ on purpose."""
     is_plain_case = text in (text.upper(), text.lower(), text.capitalize(), text.title())
-    return is_plain_case and any(text[at : at + 3].isalpha() for at in range(len(text) - 2))
+    has_word = any(text[at : at + 3].isalpha() for at in range(len(text) - 2))
+    return is_plain_case and has_word and not any(map(str.isdigit, text))

@@ -1,13 +1,28 @@
 """Classes from a field of any type."""
 
+import re
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from ...core.types import NOISE, Ints
+from ...core.types import NOISE, InputError, Ints
 from ..job import Job
 from .numbers import as_number
+from .table import open_source
 from .values import Values
+
+
+def with_label_field(job: Job, parameter: str) -> Job:
+    """Blank stands for CLUSTER_ID, unless a later clustering has added its own labels beside it."""
+    if job.text(parameter):
+        return job
+    names = open_source(job, "INPUT").fields().names()
+    # A Shapefile cuts CLUSTER_ID_2 to CLUSTER__1 or the like.
+    found = [name for name in names if re.fullmatch(r"CLUSTER_(ID(_\d+)?|_\d)", name, re.IGNORECASE)]
+    if len(found) > 1:
+        raise InputError(f"The layer has been clustered more than once. Give {parameter}: {' or '.join(found)}.")
+    return replace(job, parameters=job.parameters | {parameter: "CLUSTER_ID"})
 
 
 def class_labels(column: Values) -> tuple[Ints, list[str | None]]:

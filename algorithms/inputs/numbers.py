@@ -10,6 +10,7 @@ from ...core.types import Floats, InputError
 from .values import Values
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_DOTTED = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _SPACES = str.maketrans("\u2212", "-", " \u00a0\u202f'")
 
 
@@ -21,10 +22,7 @@ def read_numbers(*columns: Values) -> Floats:
         if not column.field.isNumeric()
     }
     if texts and _has_decimal_comma(columns[min(texts)].field.name(), list(chain(*texts.values()))):
-        texts = {
-            at: [text.replace(".", "").replace(",", ".") if "," in text else text for text in some]
-            for at, some in texts.items()
-        }
+        texts = {at: list(map(_with_decimal_point, some)) for at, some in texts.items()}
     parsed = {at: [as_number(text.replace(",", "")) for text in some] for at, some in texts.items()}
     numbers = np.concatenate(
         [np.array(parsed[at]) if at in parsed else column.numbers() for at, column in enumerate(columns)]
@@ -40,10 +38,17 @@ def as_number(value: Any) -> float:
         return np.nan
 
 
+def _with_decimal_point(text: str) -> str:
+    """Beside decimal commas, 1.200 is twelve hundred, but 1.2 can only be a slip."""
+    return text.replace(".", "").replace(",", ".") if "," in text or _DOTTED.fullmatch(text) else text
+
+
 def _has_decimal_comma(name: str, texts: list[str]) -> bool:
     with_comma = [text for text in texts if "," in text and not np.isnan(as_number(re.sub("[,.]", "", text)))]
     if any(text.rfind(".") > text.rfind(",") or text.count(",") > 1 for text in with_comma):
         return False
+    if any(text.count(".") > 1 and _DOTTED.fullmatch(text) for text in texts):
+        return True
     if with_comma and all(map(_GROUPED.fullmatch, with_comma)):
         raise InputError(
             f"In the field '{name}', '{with_comma[0]}' could have a decimal comma or a thousands separator. "

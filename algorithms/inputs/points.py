@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from qgis.core import Qgis, QgsProcessingFeatureSource, QgsUnitTypes, QgsWkbTypes
+from qgis.core import Qgis, QgsFeatureSource, QgsUnitTypes, QgsWkbTypes
 
 from ...core.points import Points
 from ...core.types import Bools, Floats, InputError, Ints
@@ -13,6 +13,7 @@ from ..job import Job
 from .clock import Clock
 from .groups import group_codes
 from .numbers import read_numbers
+from .oddities import at_null_island, warn_of_crowded_place, warn_of_repeats
 from .space import Frame, frame_for
 from .table import Table, open_source, read_table
 from .times import Times, read_times, time_fields
@@ -88,6 +89,8 @@ def read_points(
     heights = table.z * _metres_in_z(job, source) if job.flag("USE_Z") else None
     placed = np.isfinite(coords).all(axis=1) & (heights is None or np.isfinite(heights))
     rows.keep(placed, "no geometry", "place", lambda row: _spell_place(table, row, heights is not None), _PLACE_CURE)
+    is_unknown = at_null_island(table.xy, coords)
+    rows.keep(~is_unknown, "no geometry", "place", lambda _row: "(0, 0), far from all others", _PLACE_CURE)
 
     group = group_codes(job, groups, len(table))
     timing = [table.columns[name] for name in time_names]
@@ -110,6 +113,10 @@ def read_points(
 
     points = Points(coords[usable], times.instants[usable], group[usable])
     job.log(f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{times.clock.spell_period(points.time)}.")
+    if timing:
+        warn_of_repeats(job, points, values.values())
+    if not (as_sites or as_tracks):
+        warn_of_crowded_place(job, table.xy[usable])
     time_field = timing[0].field.name() if len(timing) == 1 and timing[0].field.isDateOrTime() else None
     # Only the group values are needed from here on.
     table.columns.clear()
@@ -121,7 +128,7 @@ class _Sieve:
     """Sets rows aside, each for the first fault that it has."""
 
     def __init__(self, job: Job, table: Table) -> None:
-        self._job, self._table = job, table
+        self._job = job
         self.left = np.ones(len(table), bool)
         self.faults: dict[str, Bools] = {}
 
@@ -136,21 +143,14 @@ class _Sieve:
         if not bad.any():
             return
         row = int(bad.argmax())
-        example = f"feature {self._table.ids[row]} has {spell(row)}"
+        example = f"row {row + 1:,} has {spell(row)}"
         if not self.left.any():
             raise InputError(f"No row has a usable {what}: {example}. {cure}")
         self._job.warn(f"{bad.sum():,} of {len(bad):,} rows have no usable {what}, and are marked '{role}': {example}.")
 
 
-def _point_source(job: Job) -> QgsProcessingFeatureSource:
+def _point_source(job: Job) -> QgsFeatureSource:
     source = open_source(job, "INPUT")
-    if source.wkbType() == Qgis.WkbType.NoGeometry:
-        raise InputError(
-            "The input is a table with no geometry. Make points of it first, with 'Create points layer from table' "
-            "(native:createpointslayerfromtable), or load it as delimited text with its X and Y fields. "
-            f"Its fields are {', '.join(source.fields().names()[:12])}: if that looks wrong, skip any lines above "
-            "the header, and check the separator."
-        )
     if job.flag("USE_Z") and not QgsWkbTypes.hasZ(source.wkbType()):
         raise InputError(
             "USE_Z is on, but the layer has no Z. Add it with 'Set Z value' (native:setzvalue), in metres."
@@ -158,7 +158,7 @@ def _point_source(job: Job) -> QgsProcessingFeatureSource:
     return source
 
 
-def _metres_in_z(job: Job, source: QgsProcessingFeatureSource) -> float:
+def _metres_in_z(job: Job, source: QgsFeatureSource) -> float:
     """Z is in the unit of the vertical CRS, or else in that of x and y. Beside degrees it is in metres."""
     crs = source.sourceCrs()
     crs = crs.verticalCrs() if crs.verticalCrs().isValid() else crs

@@ -13,7 +13,7 @@ from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from ..networks.parameters import LONG, SITE_COLUMNS, TIME_FIELDS
 from .clock import Clock
-from .numbers import read_numbers
+from .measurements import read_measurements
 from .sheet import Sheet
 from .sites import Sites, read_sites
 from .table import Table, open_source
@@ -94,9 +94,8 @@ def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_lon
     names = [job.text("VALUE_FIELD") or ""] if is_long else job.texts("VALUE_FIELDS") or _timed_fields(sheet, id_name)
     table = sheet.read([*names, *time_fields(job), *([] if is_own else [id_name or ""])], job.progress(0.1, 0.2))
     if is_own:
-        own = sites.layer.table.ids[sites.layer.usable]
-        of_feature = dict(zip(own.tolist(), sites.of_point.tolist(), strict=True))
-        site = np.array([of_feature.get(feature, -1) for feature in table.ids.tolist()], int)
+        site = np.full(len(table), -1)
+        site[sites.layer.usable] = sites.of_point
     else:
         ids, which = table.columns[id_name or ""].keys()
         site = sites.join(job, ids, "the readings")[which]
@@ -163,7 +162,4 @@ def _stepped(job: Job, count: int) -> Times:
 
 def _numbers(job: Job, table: Table, names: list[str]) -> Floats:
     """A row for each field."""
-    values = read_numbers(*(table.columns[name] for name in names)).reshape(len(names), -1)
-    if gaps := np.count_nonzero(np.isnan(values)):
-        job.warn(f"{gaps:,} of {values.size:,} readings are blank or not numbers, and count as gaps.")
-    return values
+    return read_measurements(job, [table.columns[name] for name in names]).reshape(len(names), -1)

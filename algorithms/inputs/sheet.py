@@ -7,6 +7,7 @@ from qgis.core import QgsFeatureRequest
 from ...core.types import Progress
 from ..job import Job
 from .table import Table, open_source, read_table
+from .values import as_text
 
 
 class Sheet:
@@ -18,9 +19,8 @@ class Sheet:
         first = next(source.getFeatures(QgsFeatureRequest().setLimit(1)), None)
         self.is_numbered = fields == [f"field_{at + 1}" for at in range(len(fields))]
         self._skips_header = has_header and self.is_numbered and first is not None
-        self.names = (
-            [str(value).removesuffix(".0") for value in first.attributes()] if first and self._skips_header else fields
-        )
+        header = first.attributes() if first and self._skips_header else []
+        self.names = [as_text(value).removesuffix(".0") for value in header] or fields
         self._field_of = {name.lower(): field for name, field in zip(self.names, fields, strict=True)}
 
     def has(self, name: str | None) -> bool:
@@ -33,4 +33,4 @@ class Sheet:
         table = read_table(self._job, self._parameter, list(map(self.field_of, names)), progress)
         rows = slice(int(self._skips_header), None)
         columns = {name: table.columns[self.field_of(name)][rows] for name in names}
-        return replace(table, ids=table.ids[rows], xy=table.xy[rows], z=table.z[rows], columns=columns)
+        return replace(table, xy=table.xy[rows], z=table.z[rows], columns=columns)

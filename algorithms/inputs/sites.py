@@ -72,11 +72,11 @@ def read_sites(job: Job, *, by_place: bool = False) -> Sites:
 
 def _numbered(column: Values | None, usable: Ints, coords: Floats, by_place: bool) -> tuple[Ints, Ints, list[str]]:
     """Each point's site, and each site's first point and id."""
-    ids = np.full(len(coords), "")
-    if column:
-        keys, which = column.keys()
-        ids = np.array(keys, str)[which[usable]]
-    names, named = np.unique(ids, return_inverse=True)
+    keys, which = column.keys() if column else ([""], np.zeros(usable.max(initial=0) + 1, int))
+    # Objects, since an array of text gives every row the room of the longest.
+    names, named = np.unique(np.array(keys, object), return_inverse=True)
+    named = named[which[usable]]
+    ids = names[named]
     owner = np.where(ids != "", named, len(names) + (first_alike(coords) if by_place else np.arange(len(ids))))
     order = np.lexsort((owner, *coords.T[::-1]))
     grouped = order[np.argsort(owner[order], kind="stable")]

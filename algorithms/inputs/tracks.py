@@ -1,38 +1,37 @@
 """A layer of fixes, read for the stay finders."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from qgis.core import Qgis, QgsWkbTypes
 
 from ...core.points import Points
 from ...core.stays.blanks import Limits
 from ...core.stays.mixing import check_is_one_track
 from ...core.types import InputError
 from ..job import Job
+from .opening import source_for
 from .points import PointLayer, read_points
 from .settings import read_settings
-from .table import open_source
 from .times import CLOCKS_GO_BACK, Times, time_fields
 
 # A spreadsheet's numbers for the days from 1970 to 2100, and for an hour.
 _FIRST_SERIAL, _LAST_SERIAL, _SERIAL_HOUR = 25_569, 73_051, 1 / 24
 
 
-def check_has_fixes(job: Job) -> None:
+def with_times_of_fixes(job: Job) -> Job:
+    """Tracks that came as lines have times of their own. Others need a time field."""
+    if own := source_for(job, "INPUT").time_field:
+        job.log(f"Each vertex of the tracks is a fix, and its time is in the field '{own}'.")
+        times = {"DATETIME_FIELD": own, "DATE_FIELDS": None, "TIME_OF_DAY_FIELD": None}
+        return replace(job, parameters=job.parameters | times)
     if not time_fields(job):
         raise InputError("Finding the stays in tracks needs their times. Give DATETIME_FIELD.")
-    if QgsWkbTypes.geometryType(open_source(job, "INPUT").wkbType()) == Qgis.GeometryType.Line:
-        raise InputError(
-            "This tool cannot read tracks that are lines: it needs a point for each fix. From a GPX file, load the "
-            "track_points. Otherwise run 'Extract vertices' (native:extractvertices) and, if M holds the time, "
-            "'Extract M values' (native:extractmvalues)."
-        )
+    return job
 
 
 def read_tracks(job: Job, *, others: Sequence[str] = ()) -> PointLayer:
-    check_has_fixes(job)
-    layer = read_points(job, others=others, as_tracks=True)
+    layer = read_points(with_times_of_fixes(job), others=others, as_tracks=True)
     if not layer.groups:
         check_is_unmixed(layer.points, layer.times, "GROUP_FIELDS")
     return layer

@@ -1,6 +1,7 @@
 """A field's values."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from qgis.core import QgsField
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ...core.types import Floats, Ints
+from ..job import is_null
 
 _ISO = Qt.DateFormat.ISODateWithMs
 
@@ -34,6 +36,11 @@ class Values:
 
     def texts(self) -> list[str]:
         """Dates and times are in ISO 8601, with an offset only if they have a zone."""
+        kinds = set(map(type, self._values))
+        if kinds == {str}:
+            return list(self._values)
+        if kinds == {QDateTime} and Qt.TimeSpec.LocalTime not in set(map(QDateTime.timeSpec, self._values)):
+            return list(map(QDateTime.toString, self._values, repeat(_ISO)))
         return list(map(as_text, self._values))
 
     def keys(self) -> tuple[list[str], Ints]:
@@ -56,7 +63,7 @@ def as_text(value: Any) -> str:
         return value.toString(_ISO) if is_zoned else f"{value.date().toString(_ISO)}T{value.time().toString(_ISO)}"
     if isinstance(value, QDate | QTime):
         return value.toString(_ISO)
-    return "" if value is None else str(value)
+    return "" if is_null(value) else str(value)
 
 
 def natural_order(key: str) -> tuple[int, str]:

@@ -13,7 +13,7 @@ from ..job import Job, is_null
 from .groups import group_keys
 from .points import PointLayer, read_points
 from .table import open_source
-from .tracks import check_has_fixes, check_is_unmixed, stay_settings
+from .tracks import check_is_unmixed, stay_settings, with_times_of_fixes
 
 # As the stay finders write them.
 _USUAL_FIELDS = {"DATETIME_FIELD": "START_TIME", "DURATION_FIELD": "DURATION"}
@@ -31,10 +31,7 @@ class VisitLayer:
 
 def read_visits(job: Job) -> VisitLayer:
     are_tracks = job.text("INPUT_KIND") == "tracks"
-    if are_tracks:
-        check_has_fixes(job)
-    else:
-        job = _with_usual_fields(job)
+    job = with_times_of_fixes(job) if are_tracks else _with_usual_fields(job)
     layer = read_points(job, numbers=["WEIGHT_FIELD", "DURATION_FIELD"], others=["VISITOR_FIELD"], as_tracks=are_tracks)
     points, visitor, arrival = replace(layer.points, weight=layer.numbers.get("WEIGHT_FIELD")), None, None
     if column := layer.others.get("VISITOR_FIELD"):

@@ -8,7 +8,7 @@ LONG, SITE_COLUMNS, TIME_FIELDS = LAYOUTS = ("long", "column for each site", "fi
 def sites(*, needs_ids: bool = False) -> list[p.Parameter]:
     return [
         p.layer(
-            "INPUT", "Sites", "Sensors, road links or districts: points, lines or polygons.", kind="VectorAnyGeometry"
+            "INPUT", "Sites", "Sensors, road links or districts: points, lines, polygons or a table with coordinates."
         ),
         p.field(
             "ID_FIELD",
@@ -16,6 +16,7 @@ def sites(*, needs_ids: bool = False) -> list[p.Parameter]:
             "Rows with one id are one site. Needed to join other tables.",
             optional=not needs_ids,
         ),
+        *p.advanced(*p.table_options()),
     ]
 
 
@@ -32,6 +33,11 @@ def readings() -> list[p.Parameter]:
             p.choice("LAYOUT", "Layout of the readings", "Blank: recognised from the fields.", LAYOUTS),
             field("VALUE_FIELDS", "Value fields", "Of a wide table. Blank: all named for a site or a time.", many=True),
             p.duration("TIME_STEP", "Time between readings", "For a wide table that gives no times.", "5 min"),
+            p.text(
+                "NO_DATA",
+                "Readings that mean a gap (such as -9999)",
+                "Numbers, or 'none'. Blank: codes such as -9999 that lie far from the other readings.",
+            ),
             *p.time_options("READINGS"),
             p.planar(),
         ),

@@ -21,10 +21,9 @@ from .charts.overview import space_and_time
 from .colours import colour_clusters
 from .columns import Column, cluster_ids, point_geometries, wkb_geometries
 from .report import render_report
-from .rows import Style
 from .settings import state_settings
 from .styles import Legend, Words, style_clusters, style_rows
-from .writer import Writer
+from .writer import Style, Writer
 
 # The core counts these from 0.
 _COUNTED_FROM_ONE = ("order", "stay_order", "place_id")

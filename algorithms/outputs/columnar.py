@@ -12,14 +12,15 @@ from osgeo import gdal, ogr
 from ...core.numerics.threads import attended
 from ...core.types import InputError, Ints, Progress, part_of
 from ..inputs.columnar import PlainFile
-from ..inputs.table import CHANGED
+from ..inputs.table import CHANGED, Table
 from .columns import Column
 
 
-def fill_geopackage(
-    path: Path, source: PlainFile, ids: Ints, columns: list[Column], names: list[str], progress: Progress
-) -> None:
+def fill_geopackage(path: Path, table: Table, columns: list[Column], names: list[str], progress: Progress) -> None:
     """Add the rows to the file's one table, which is empty. `names` are those of all its fields."""
+    source, ids = table.opened.file, table.ids
+    if source is None or ids is None:
+        raise ValueError("The table was not read from a plain file.")
 
     def work(report: Progress) -> None:
         try:

@@ -8,6 +8,8 @@ import numpy as np
 from qgis.core import QgsField, QgsFields, QgsGeometry, QgsPointXY
 from qgis.PyQt.QtCore import QDateTime, QMetaType, Qt
 
+from ..field_names import free_name
+
 _TYPES = {
     "i": QMetaType.Type.Int,
     "f": QMetaType.Type.Double,
@@ -36,13 +38,6 @@ class Column:
             ticks = np.ma.masked_where(np.isnat(values), values.astype(np.int64)).tolist()
             return [None if tick is None else QDateTime.fromMSecsSinceEpoch(tick, Qt.TimeSpec.UTC) for tick in ticks]
         return (np.ma.masked_invalid(values) if values.dtype.kind == "f" else values).tolist()
-
-
-def free_name(name: str, taken: Iterable[str]) -> str:
-    """The name, with a suffix if need be. Most formats ignore letter case."""
-    folded = {other.lower() for other in taken}
-    options = (name if count == 1 else f"{name}_{count}" for count in range(1, len(folded) + 2))
-    return next(option for option in options if option.lower() not in folded)
 
 
 def with_columns(fields: QgsFields, columns: list[Column]) -> QgsFields:

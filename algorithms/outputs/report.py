@@ -1,10 +1,9 @@
 """One HTML file that works offline."""
 
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader
-from plotly.offline import get_plotlyjs
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ...core.numerics.rounding import round_duration
@@ -52,6 +51,8 @@ def render_report(
     settings: list[Setting],
     charts: list[Chart],
 ) -> str:
+    from jinja2 import Environment, FileSystemLoader
+
     is_ranked = bool(legend.words.ranked_by)
     largest = np.argsort(-legend.sizes * (not is_ranked), kind="stable")[:_ROWS_IN_THE_TABLE]
     by_cluster = [column for column in by_cluster if not (is_ranked and column.name in _NOT_OF_REGIONS)]
@@ -73,8 +74,15 @@ def render_report(
         rows=[(index + 1, legend.colours[index], row) for index, *row in zip(largest, *cells, strict=True)],
         settings=_given(job, settings) + [setting for setting in settings if setting.value is not None],
         charts=charts,
-        plotly=get_plotlyjs() if charts else "",
+        plotly=_plotly_script() if charts else "",
     )
+
+
+def _plotly_script() -> str:
+    """The zip carries it. A checkout has none, and borrows the one that the zip would be given."""
+    carried = RESOURCES / "plotly/plotly.min.js"
+    script = carried if carried.exists() else files("plotly") / "package_data" / "plotly.min.js"
+    return script.read_text(encoding="utf-8")
 
 
 def _given(job: Job, stated: list[Setting]) -> list[Setting]:

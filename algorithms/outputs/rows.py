@@ -1,11 +1,9 @@
-"""Writing one layer's rows to a file or a sink, and checking that all arrived."""
+"""Rows in a memory layer, from which QGIS's own code writes any format."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from qgis.core import (
@@ -15,88 +13,102 @@ from qgis.core import (
     QgsFeatureSink,
     QgsFields,
     QgsGeometry,
+    QgsMemoryProviderUtils,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QMetaType
 
 from ...core.types import InputError, Progress
-from ..job import Job
-from .columns import Column, free_name, with_columns
+from ..inputs.memory import read_field
+from ..job import Job, as_feedback
+from .columns import Column, with_columns
+from .formats import LONGEST_TEXT, layer_options
 from .targets import Target
 
-if TYPE_CHECKING:
-    from ..inputs.table import Table
-
-# Styles a layer. The names of the added columns map to the names that they were written under.
-Style = Callable[[QgsVectorLayer, dict[str, str]], None]
-
-_ROWS_IN_A_BATCH = 5000
+_ROWS_IN_A_BATCH = 10_000
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Features with the fields `base`, each with its row in the columns that are to be added."""
-
-    base: QgsFields
-    columns: list[Column]
-    geometry_type: Qgis.WkbType
-    crs: QgsCoordinateReferenceSystem
-    features: Iterable[tuple[int, QgsFeature]]
-    style: Style
-    copy_of: "Table | None" = None
-
-    @property
-    def size(self) -> int:
-        return len(self.columns[0].values)
-
-    @property
-    def fields(self) -> QgsFields:
-        return with_columns(self.base, self.columns)
+def layer_of(
+    geometries: Iterable[QgsGeometry], kind: Qgis.WkbType, crs: QgsCoordinateReferenceSystem
+) -> QgsVectorLayer:
+    layer = QgsMemoryProviderUtils.createMemoryLayer("", QgsFields(), kind, crs, False)
+    features = map(_feature_at, geometries)
+    while batch := list(islice(features, _ROWS_IN_A_BATCH)):
+        if not layer.dataProvider().addFeatures(batch)[0]:
+            raise RuntimeError(layer.dataProvider().lastError())
+    return layer
 
 
-def features_of(geometries: Iterable[QgsGeometry]) -> Iterator[tuple[int, QgsFeature]]:
-    for row, geometry in enumerate(geometries):
-        feature = QgsFeature()
-        feature.setGeometry(geometry)
-        yield row, feature
+def _feature_at(geometry: QgsGeometry) -> QgsFeature:
+    feature = QgsFeature()
+    feature.setGeometry(geometry)
+    return feature
 
 
-def write_file(job: Job, staged: Path, target: Target, layer: Rows, progress: Progress) -> None:
-    driver, fields = QgsVectorFileWriter.driverForExtension(staged.suffix), layer.fields
-    table = layer.copy_of if layer.copy_of and layer.copy_of.file and driver == "GPKG" else None
+def add_columns(layer: QgsVectorLayer, columns: list[Column], progress: Progress) -> None:
+    provider, first = layer.dataProvider(), layer.fields().count()
+    provider.addAttributes(with_columns(layer.fields(), columns).toList()[first:])
+    layer.updateFields()
+    count = layer.featureCount()
+    for start in range(0, count, _ROWS_IN_A_BATCH):
+        progress(start / count)
+        rows = np.arange(start, min(start + _ROWS_IN_A_BATCH, count))
+        changes: list[dict[int, object]] = [{} for _ in range(len(rows))]
+        for index, column in enumerate(columns, start=first):
+            for change, value in zip(changes, column.python_values(rows), strict=True):
+                if value is not None:
+                    change[index] = value
+        # A memory layer numbers its features from 1.
+        if not provider.changeAttributeValues(dict(enumerate(changes, start=start + 1))):
+            raise RuntimeError(provider.errors())
+
+
+def write_file(
+    job: Job, layer: QgsVectorLayer, target: Target, staged: Path, progress: Progress, *, keeps_fid: bool = False
+) -> None:
+    _warn_of_long_text(job, layer, target)
+    is_points = layer.geometryType() in (Qgis.GeometryType.Point, Qgis.GeometryType.Null)
     options = QgsVectorFileWriter.SaveVectorOptions()
-    options.driverName, options.layerName, options.fileEncoding = driver, target.table or staged.stem, "UTF-8"
-    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
-    chosen = dict(option.split("=", 1) for option in QgsVectorFileWriter.defaultLayerOptions(driver))
-    if driver == "GPKG":
-        chosen["FID"] = "fid" if layer.copy_of and layer.copy_of.fid_rises else free_name("fid", fields.names())
-        chosen["GEOMETRY_NAME"] = free_name("geom", fields.names())
-    elif driver == "FlatGeobuf":
-        # Its index sorts the rows, and has no room for those without a geometry.
-        chosen["SPATIAL_INDEX"] = "NO"
-    options.layerOptions = [f"{key}={value}" for key, value in chosen.items()]
-    transforms = job.context.transformContext()
-    sink = QgsVectorFileWriter.create(str(staged), fields, layer.geometry_type, layer.crs, transforms, options)
-    try:
-        if sink.hasError() != QgsVectorFileWriter.WriterError.NoError:
-            raise _unwritten(target.uri, sink.errorMessage())
-        if not table:
-            fill(sink, layer, target.uri, progress)
-    finally:
-        # This closes the file.
-        del sink
-    if table and table.file:
-        from .columnar import fill_geopackage
+    options.driverName = target.driver
+    options.layerName = target.layer_name
+    options.fileEncoding = "UTF-8"
+    options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(target.driver)
+    options.layerOptions = layer_options(staged, layer.fields(), is_points=is_points, keeps_fid=keeps_fid)
+    with as_feedback(progress) as feedback:
+        options.feedback = feedback
+        failure, cause, written, _ = QgsVectorFileWriter.writeAsVectorFormatV3(
+            layer, str(staged), job.context.transformContext(), options
+        )
+    if failure != QgsVectorFileWriter.WriterError.NoError:
+        raise unwritten(target, cause)
+    if not staged.exists():
+        # QGIS adds the suffix that it prefers, such as .geojson after .json.
+        Path(written).rename(staged)
 
-        try:
-            fill_geopackage(staged, table.file, table.ids, layer.columns, fields.names(), progress)
-        except RuntimeError as error:
-            raise _unwritten(target.uri, str(error)) from error
-    # Closing reports no error, so look at what arrived.
+
+def check_arrived(target: Target, staged: Path, count: int) -> None:
+    """Closing a file reports no error, so look at what is in it."""
     for path in staged.parent.iterdir():
         _check_can_grow(path)
-    if layer.size and driver != "GPX" and QgsVectorLayer(str(staged), "", "ogr").featureCount() != layer.size:
-        raise _unwritten(target.uri, "not every row arrived")
+    if count and QgsVectorLayer(str(staged), "", "ogr").featureCount() != count:
+        raise unwritten(target, "not every row arrived")
+
+
+def write_to_sink(job: Job, name: str, layer: QgsVectorLayer) -> str:
+    """For a database server, or a layer that is appended to. Returns QGIS's name for the result."""
+    new_keys = QgsFeatureSink.SinkFlag.RegeneratePrimaryKey
+    sink, result = job.tool.parameterAsSink(
+        job.parameters, name, job.context, layer.fields(), layer.wkbType(), layer.crs(), new_keys
+    )
+    if not (sink.addFeatures(layer.getFeatures(), QgsFeatureSink.Flag.FastInsert) and sink.flushBuffer()):
+        raise InputError(f"{name} could not be written. The cause given: {sink.lastError()[:300]}")
+    return result
+
+
+def unwritten(target: Target, cause: str) -> InputError:
+    cure = "Check that the disk has room and the folder is writable, or try a GeoPackage."
+    return InputError(f"{target.path} could not be written. {cure} The cause given: {cause[:300]}")
 
 
 def _check_can_grow(path: Path) -> None:
@@ -108,34 +120,12 @@ def _check_can_grow(path: Path) -> None:
         os.truncate(path, size)
 
 
-def _unwritten(where: str, cause: str) -> InputError:
-    cure = "Check that the disk has room and the folder is writable, or try a GeoPackage."
-    return InputError(f"{where} could not be written. {cure} The cause given: {cause[:300]}")
-
-
-def fill(sink: QgsFeatureSink, layer: Rows, where: str, progress: Progress) -> None:
-    features, done = iter(layer.features), 0
-    first, width = layer.base.count(), layer.base.count() + len(layer.columns)
-    while batch := list(islice(features, _ROWS_IN_A_BATCH)):
-        progress(done / layer.size)
-        rows, chunk = np.array([row for row, _ in batch]), [feature for _, feature in batch]
-        for feature in chunk:
-            feature.resizeAttributes(width)
-        for index, column in enumerate(layer.columns, start=first):
-            for feature, value in zip(chunk, column.python_values(rows), strict=True):
-                if value is not None:
-                    feature.setAttribute(index, value)
-        if not sink.addFeatures(chunk, QgsFeatureSink.Flag.FastInsert):
-            raise _unwritten(where, sink.lastError())
-        done += len(batch)
-    if not sink.flushBuffer():
-        raise _unwritten(where, sink.lastError())
-
-
-def names_as_written(layer: QgsVectorLayer, written: Rows) -> dict[str, str]:
-    """Shapefiles shorten names, but the added columns are still the last ones. Empty if they are missing."""
-    count, found = len(written.columns), layer.fields().names()
-    names = written.fields.names()[-count:]
-    if not set(names) <= set(found):
-        names = found[-count:] if len(found) >= written.fields.count() else []
-    return dict(zip((column.name for column in written.columns), names, strict=False))
+def _warn_of_long_text(job: Job, layer: QgsVectorLayer, target: Target) -> None:
+    if not (most := LONGEST_TEXT.get(target.driver)):
+        return
+    for field in layer.fields():
+        # A character takes up to four bytes.
+        if field.type() == QMetaType.Type.QString and not 0 < 4 * field.length() <= most:
+            longest = max(len(text.encode()) for text in {"", *read_field(layer, field.name()).texts()})
+            if longest > most:
+                job.warn(f"Text in '{field.name()}' is cut at {most} bytes in this format. Try a GeoPackage.")

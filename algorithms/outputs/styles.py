@@ -32,6 +32,9 @@ from qgis.PyQt.QtGui import QColor
 
 from ...core.types import Ints
 from .colours import NOISE_COLOUR
+from .containers import STYLE_NAME
+from .formats import DATABASES, driver_of
+from .namesakes import owner_of_style
 
 _LISTED_CLUSTERS, _LISTED_RANKS = 40, 10
 # Drawing levels, so that the large clusters lie on top, and the relative size of a dot in each.
@@ -132,12 +135,14 @@ def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = F
 
 
 def save_style(layer: QgsVectorLayer, path: Path) -> str:
-    """As the default style, in a GeoPackage or beside any other file. Returns what went wrong, if anything."""
-    if path.suffix.lower() != ".gpkg":
+    """As the default style, in a database or beside any other file. Returns what stood in the way, if anything."""
+    if driver_of(path) not in DATABASES:
+        if owner := owner_of_style(path):
+            return f"{path.stem}.qml would also be the style of {owner}. Give the output a name of its own."
         message, saved = layer.saveNamedStyle(str(path.with_suffix(".qml")))
         return "" if saved else message
     save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
-    outcome = save("clusters", "Space-Time Clustering", True, "")
+    outcome = save(STYLE_NAME, "Space-Time Clustering", True, "")
     return (outcome[-1] if isinstance(outcome, tuple) else outcome) or ""
 
 

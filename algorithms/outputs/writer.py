@@ -1,9 +1,8 @@
 """A run's outputs. No earlier output is touched until all new ones are whole."""
 
 import shutil
-import tempfile
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,23 +10,48 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFeatureSink,
-    QgsFields,
     QgsGeometry,
+    QgsMemoryProviderUtils,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsVectorLayer,
 )
 
-from ...core.types import InputError, Progress, silent
+from ...core.types import Progress, part_of, silent
+from ..inputs.memory import read_places
+from ..inputs.opening import source_for
 from ..job import Job
-from .columns import Column
-from .rows import Rows, Style, features_of, fill, names_as_written, write_file
-from .targets import put_in_place, source_of, target_of
+from .columns import Column, with_columns
+from .containers import is_database, layer_count
+from .formats import COLLECTIONS, WITHOUT_GEOMETRY
+from .landing import landed
+from .moves import new_folder_beside
+from .rows import add_columns, check_arrived, layer_of, unwritten, write_file, write_to_sink
+from .safeguards import check_targets
+from .targets import target_of
 
 if TYPE_CHECKING:
     from ..inputs.table import Table
+
+# Styles a layer. The names of the added columns map to the names that they were written under.
+Style = Callable[[QgsVectorLayer, dict[str, str]], None]
+
+
+@dataclass(frozen=True)
+class _Styling:
+    """A layer's style, the columns that were added to it, and all its fields, which end with those."""
+
+    style: Style
+    columns: list[str]
+    fields: list[str]
+
+    def names_in(self, layer: QgsVectorLayer) -> dict[str, str]:
+        """Shapefiles shorten names, but the added columns are still the last ones. Empty if they are missing."""
+        found, names = layer.fields().names(), self.fields[-len(self.columns) :]
+        if not set(names) <= set(found):
+            names = found[-len(names) :] if len(found) >= len(self.fields) else []
+        return dict(zip(self.columns, names, strict=False))
 
 
 class Writer:
@@ -37,36 +61,27 @@ class Writer:
         self._job = job
         wanted = {each.name(): target_of(job, each.name()) for each in job.tool.destinationParameterDefinitions()}
         self._targets = {name: target for name, target in wanted.items() if target}
-        self._staged: dict[str, Path] = {}
-        self._layers: dict[str, Rows] = {}
+        check_targets(job, self._targets)
+        self._places = {name: self._stage(target.path) for name, target in self._targets.items() if target.path}
+        # The outputs that are not files. Neither the project nor a server hears of them before the commit.
+        self._waiting: dict[str, QgsVectorLayer] = {}
+        job.closing.callback(self._waiting.clear)
+        self._stylings: dict[str, _Styling] = {}
         self._results: dict[str, Any] = {}
-
-    def __enter__(self) -> "Writer":
-        inputs = (each.name() for each in self._job.tool.parameterDefinitions() if each.type() == "source")
-        taken = {name: source for name in inputs if (source := source_of(self._job, name))}
-        for name, target in self._targets.items():
-            if clash := next((other for other, place in taken.items() if target.overlaps(place)), None):
-                raise InputError(f"{name} would overwrite {clash}. Choose another file, or another table in it.")
-            if target.path and not target.path.parent.is_dir():
-                raise InputError(f"The folder for {name}, {target.path.parent}, does not exist. Create it first.")
-            if target.path and target.path.is_dir():
-                raise InputError(f"{name}, {target.path}, is a folder. Give the name of a file.")
-            taken[name] = target
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        # An input that outlived the run would keep its file open, and crash QGIS as it exits.
-        self._layers = {name: replace(layer, features=(), copy_of=None) for name, layer in self._layers.items()}
-        for staged in self._staged.values():
-            shutil.rmtree(staged.parent, ignore_errors=True)
+        extends_input = job.tool.parameterDefinition("FIELD_NAME") and self.wants("OUTPUT")
+        if extends_input and self._targets["OUTPUT"].driver != "GPKG":
+            source_for(job, "INPUT").start_copy()
 
     def wants(self, name: str) -> bool:
         return name in self._targets
 
     def extend(self, name: str, table: "Table", columns: list[Column], style: Style, progress: Progress) -> None:
         """Write a copy of an input's rows, with more columns."""
-        fields, kind, crs = table.source.fields(), table.source.wkbType(), table.source.sourceCrs()
-        self._write(name, Rows(fields, columns, kind, crs, table.features(), style, table), progress)
+        if table.ids is not None and self._targets[name].driver == "GPKG":
+            self._stream(name, table, columns, style, progress)
+        else:
+            copy = table.opened.copy(part_of(progress, 0, 0.3))
+            self._write(name, copy, columns, style, part_of(progress, 0.3, 1), keeps_fid=table.fid_rises)
 
     def create(
         self,
@@ -79,7 +94,7 @@ class Writer:
         progress: Progress,
     ) -> None:
         """Write a new layer."""
-        self._write(name, Rows(QgsFields(), columns, geometry_type, crs, features_of(geometries), style), progress)
+        self._write(name, layer_of(geometries, geometry_type, crs), columns, style, progress)
 
     def table(self, name: str, columns: list[Column]) -> None:
         """Write a table with no geometry, if it is wanted."""
@@ -88,17 +103,21 @@ class Writer:
             self.create(name, nothing, Qgis.WkbType.NoGeometry, crs, columns, lambda _layer, _names: None, silent)
 
     def text(self, name: str, content: str) -> None:
-        self._stage(name).write_text(content, encoding="utf-8")
+        self._places[name].write_text(content, encoding="utf-8")
 
     def commit(self) -> dict[str, Any]:
         """Put every output in its place, and return where each is."""
         self._job.progress(0, 1)(1)
-        for name, layer in self._layers.items():
-            if name not in self._staged and name not in self._results:
-                self._write_to_sink(name, layer, silent)
-        for name, staged in self._staged.items():
-            put_in_place(staged, self._targets[name])
-            self._results[name] = self._targets[name].uri
+        staged = {name: file for name, file in self._places.items() if file.exists()}
+        with landed({self._targets[name]: file for name, file in staged.items()}):
+            for name, layer in self._waiting.items():
+                if not self._targets[name].in_memory:
+                    self._results[name] = write_to_sink(self._job, name, layer)
+        for name, layer in self._waiting.items():
+            if self._targets[name].in_memory:
+                self._hand_over(name, layer)
+        for name in staged:
+            self._results[name] = self._address_of(name)
             self._load_on_completion(name)
         return self._results
 
@@ -109,39 +128,73 @@ class Writer:
         """
         from .styles import save_style
 
-        for name, written in self._layers.items():
-            layer = QgsProcessingUtils.mapLayerFromString(self._results[name], context)
-            if isinstance(layer, QgsVectorLayer) and layer.isSpatial():
-                if name in self._staged:
-                    # It may be open from an earlier run.
-                    layer.dataProvider().reloadData()
-                    layer.updateFields()
-                if names := names_as_written(layer, written):
-                    written.style(layer, names)
-                    if (path := self._targets[name].path) and (problem := save_style(layer, path)):
-                        self._job.warn(f"The style of {name} could not be saved: {problem}")
+        for name, styling in self._stylings.items():
+            layer, path = self._finished_layer(name, context), self._targets[name].path
+            if isinstance(layer, QgsVectorLayer) and layer.isSpatial() and (names := styling.names_in(layer)):
+                styling.style(layer, names)
+                if path and (problem := save_style(layer, path)):
+                    self._job.warn(f"The style of {name} is not saved: {problem}")
 
-    def _stage(self, name: str) -> Path:
-        path = self._targets[name].path or Path(name)
-        # Beside the target, since a move is atomic only within one file system.
-        self._staged[name] = Path(tempfile.mkdtemp(prefix=".spacetime-", dir=path.parent)) / path.name
-        return self._staged[name]
+    def _stage(self, path: Path) -> Path:
+        folder = new_folder_beside(path)
+        self._job.closing.callback(shutil.rmtree, folder, ignore_errors=True)
+        return folder / path.name
 
-    def _write(self, name: str, layer: Rows, progress: Progress) -> None:
-        self._layers[name] = layer
-        # A database cannot be staged, so it waits for the commit, which cannot be cancelled.
-        if self._targets[name].path:
-            write_file(self._job, self._stage(name), self._targets[name], layer, progress)
-        elif self._targets[name].in_memory:
-            self._write_to_sink(name, layer, progress)
+    def _write(
+        self,
+        name: str,
+        layer: QgsVectorLayer,
+        columns: list[Column],
+        style: Style,
+        progress: Progress,
+        *,
+        keeps_fid: bool = False,
+    ) -> None:
+        target = self._targets[name]
+        if target.driver in WITHOUT_GEOMETRY and layer.geometryType() == Qgis.GeometryType.Point:
+            x, y, _ = read_places(layer).T
+            columns = [*columns, Column("X", x), Column("Y", y)]
+        add_columns(layer, columns, part_of(progress, 0, 0.4))
+        self._stylings[name] = _Styling(style, [column.name for column in columns], layer.fields().names())
+        if target.path:
+            write_file(self._job, layer, target, self._places[name], part_of(progress, 0.4, 1), keeps_fid=keeps_fid)
+            check_arrived(target, self._places[name], layer.featureCount())
+        else:
+            self._waiting[name] = layer
 
-    def _write_to_sink(self, name: str, layer: Rows, progress: Progress) -> None:
-        job = self._job
-        new_keys = QgsFeatureSink.SinkFlag.RegeneratePrimaryKey
-        sink, self._results[name] = job.tool.parameterAsSink(
-            job.parameters, name, job.context, layer.fields, layer.geometry_type, layer.crs, new_keys
-        )
-        fill(sink, layer, name, progress)
+    def _stream(self, name: str, table: "Table", columns: list[Column], style: Style, progress: Progress) -> None:
+        """From a plain file to a GeoPackage, with no copy in memory. QGIS still lays the table out."""
+        from .columnar import fill_geopackage
+
+        target, staged, source = self._targets[name], self._places[name], table.source
+        fields = with_columns(source.fields(), columns)
+        empty = QgsMemoryProviderUtils.createMemoryLayer("", fields, source.wkbType(), source.sourceCrs(), False)
+        write_file(self._job, empty, target, staged, silent, keeps_fid=table.fid_rises)
+        try:
+            fill_geopackage(staged, table, columns, fields.names(), progress)
+        except RuntimeError as error:
+            raise unwritten(target, str(error)) from error
+        check_arrived(target, staged, len(table))
+        self._stylings[name] = _Styling(style, [column.name for column in columns], fields.names())
+
+    def _hand_over(self, name: str, layer: QgsVectorLayer) -> None:
+        """As QGIS does with a temporary layer of its own making."""
+        text = self._targets[name].text
+        label = self._job.tool.parameterDefinition(name).description()
+        layer.setName(label if text == "TEMPORARY_OUTPUT" else text.removeprefix("memory:") or "output")
+        layer.setCustomProperty("OnConvertFormatRegeneratePrimaryKey", True)
+        self._job.context.temporaryLayerStore().addMapLayer(layer)
+        self._results[name] = layer.id()
+        self._load_on_completion(name)
+
+    def _address_of(self, name: str) -> str:
+        """The bare path, where that opens the right layer."""
+        target = self._targets[name]
+        shares_file = target.path and is_database(target.path) and layer_count(target.path) > 1
+        if shares_file:
+            self._job.log(f"{name} is the table '{target.layer_name}' in {target.path}. The rest is unchanged.")
+        is_named = target.table and (target.driver in COLLECTIONS or is_database(target.path or Path()))
+        return f"{target.path}|layername={target.layer_name}" if shares_file or is_named else str(target.path)
 
     def _load_on_completion(self, name: str) -> None:
         value = self._job.raw(name)
@@ -149,3 +202,14 @@ class Writer:
             title = value.destinationName or self._job.tool.parameterDefinition(name).description()
             details = QgsProcessingContext.LayerDetails(title, value.destinationProject, name)
             self._job.context.addLayerToLoadOnCompletion(self._results[name], details)
+
+    def _finished_layer(self, name: str, context: QgsProcessingContext) -> QgsVectorLayer | None:
+        """The context keeps open what it loads, so it loads no file that is not bound for the project."""
+        result, is_file = self._results[name], name in self._places
+        may_load = not is_file or context.willLoadLayerOnCompletion(result)
+        layer = QgsProcessingUtils.mapLayerFromString(result, context, may_load)
+        if is_file and isinstance(layer, QgsVectorLayer):
+            # It may be open from an earlier run.
+            layer.dataProvider().reloadData()
+            layer.updateFields()
+        return QgsVectorLayer(result, name, "ogr") if layer is None and is_file else layer

@@ -18,7 +18,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
-from spacetime_clustering.algorithms.inputs import columnar, table
+from spacetime_clustering.algorithms.inputs import columnar, opening, sources
 from spacetime_clustering.algorithms.outputs import columnar as columnar_output
 from spacetime_clustering.tests.support.layers import Feedback, burst_layer, bursts, run, save
 from spacetime_clustering.tests.support.strategies import seeds
@@ -83,7 +83,7 @@ def both_routes(folder, layer, tool="stdbscan", **parameters):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(columnar.PlainFile, "read", lambda *given: reads.append(found := read(*given)) or found)
         for least in (0, 10**9):
-            patch.setattr(table, "_WORTH_COLUMNS", least)
+            patch.setattr(sources, "_WORTH_COLUMNS", least)
             (own := folder / str(least)).mkdir()
             found = run(tool, layer, OUTPUT=own / "out.gpkg", CLUSTERS="memory:", **parameters)
             clusters = [row.attributes() for row in found.layer("CLUSTERS").getFeatures()]
@@ -135,13 +135,13 @@ def test_what_is_set_in_qgis_counts(tmp_path, project, change, is_plain):
 
 
 def test_a_layer_too_large_for_the_machine_is_refused_with_the_estimate(monkeypatch):
-    monkeypatch.setattr(table, "_BYTES_IN_A_VALUE", 2**40)
+    monkeypatch.setattr(opening, "_BYTES_IN_A_VALUE", 2**40)
     with pytest.raises(QgsProcessingException, match=r"240 rows would need about 245,760.0 GB"):
         run("stdbscan", burst_layer())
 
 
 def test_cancelling_while_the_file_is_written_leaves_the_earlier_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "_WORTH_COLUMNS", 0)
+    monkeypatch.setattr(sources, "_WORTH_COLUMNS", 0)
     source, feedback, is_over = save(burst_layer(), tmp_path / "in.gpkg"), Feedback(), Event()
     (folder := tmp_path / "out").mkdir()
     (folder / "out.gpkg").write_text("earlier")

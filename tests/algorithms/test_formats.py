@@ -15,7 +15,7 @@ from qgis.core import (
     QgsVectorLayerExporter,
 )
 
-from spacetime_clustering.algorithms.inputs import table
+from spacetime_clustering.algorithms.inputs import sources
 from spacetime_clustering.tests.support.layers import burst_layer, bursts, csv_layer, make_layer, run, save, utc
 
 XY, SECONDS, _ = bursts()
@@ -106,7 +106,7 @@ def test_every_output_format_keeps_every_row_or_is_refused(tmp_path, suffix):
     ("name", "worth_columns"), [("out.gpkg", 0), ("out.gpkg", 10**9), ("out.shp", 0), ("out.csv", 0)]
 )
 def test_a_full_disk_leaves_the_earlier_output(tmp_path, monkeypatch, name, worth_columns):
-    monkeypatch.setattr(table, "_WORTH_COLUMNS", worth_columns)
+    monkeypatch.setattr(sources, "_WORTH_COLUMNS", worth_columns)
     source = save(
         burst_layer(note=["x" * 250] * 240, **{f"more{at}": ["y" * 250] * 240 for at in range(9)}), tmp_path / "in.gpkg"
     )

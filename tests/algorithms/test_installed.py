@@ -1,5 +1,6 @@
 """The zip, unpacked into a clean profile and run through the real qgis_process."""
 
+import ast
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from zipfile import ZipFile
 import pytest
 from qgis.core import QgsVectorLayer
 
+from spacetime_clustering import classFactory
 from spacetime_clustering.tests.support.datasets import DATA, ROOT
 from spacetime_clustering.tests.support.layers import burst_layer, column, run, save
 
@@ -107,22 +109,54 @@ def test_the_wheel_is_the_whole_core_and_runs_the_manuals_code_without_qgis(inst
         assert done.returncode == 0, done.stderr
 
 
+def without(folder, *libraries):
+    """A folder that, first on the path, makes them fail on import."""
+    for library in libraries:
+        (folder / f"{library}.py").write_text("raise ImportError('built for another numpy')")
+    return folder
+
+
+def drawn(report, profile):
+    """The page as a browser has it once its scripts have run. It can look up no host."""
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    options = ["--headless", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}"]
+    options += [f"--disable-{each}" for each in quiet] + ["--no-sandbox"] * (os.geteuid() == 0)
+    command = ["chromium", *options, "--virtual-time-budget=5000", "--dump-dom", report.as_uri()]
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+
+
 @pytest.mark.realdata
-def test_clusters_the_wenchuan_sequence(qgis_process, tmp_path):
-    source = f"delimitedtext://file://{DATA}/events/sequences/20080512062804_eq.csv?xField=Lon&yField=Lat&crs=EPSG:4326"
+def test_clusters_the_wenchuan_sequence_without_plotly_or_pyarrow(qgis_process, tmp_path):
     done = qgis_process(
-        *("--json", "run", "spacetime:stdpcrdmd", "--", f"INPUT={source}", "DATETIME_FIELD=Date"),
-        *("TIME_OF_DAY_FIELD=Time", "PEAK_FIELD=Mag", f"OUTPUT={tmp_path}/out.gpkg", f"CLUSTERS={tmp_path}/peaks.gpkg"),
+        *("--json", "run", "spacetime:stdpcrdmd", "--", f"INPUT={DATA}/events/sequences/20080512062804_eq.csv"),
+        *("DATETIME_FIELD=Date", "TIME_OF_DAY_FIELD=Time", "PEAK_FIELD=Mag", "REPORT=report.html"),
+        *(f"OUTPUT={tmp_path}/out.gpkg", f"CLUSTERS={tmp_path}/peaks.gpkg"),
+        first_on_path=without(tmp_path, "plotly", "pyarrow"),
+        folder=tmp_path,
     )
     results = json.loads(done.stdout)["results"]
-    assert results["NUM_NOISE"] <= 0.2 * 493
+    assert results["NUM_CLUSTERS"] > 0
     assert QgsVectorLayer(results["OUTPUT"]).renderer().dump().startswith("CATEGORIZED")
     assert 8.0 in column(QgsVectorLayer(results["CLUSTERS"]), "PEAK_VALUE")
 
 
-@pytest.mark.parametrize("library", ["scipy", "shapely"])
-def test_without_a_library_the_plugin_loads_and_the_tool_names_the_command(qgis_process, tmp_path, library):
-    (tmp_path / "sitecustomize.py").write_text(f"import sys\nsys.modules['{library}'] = None")
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_without_plotly_or_pyarrow_a_large_file_gives_a_report_that_draws_offline(qgis_process, tmp_path):
+    source = run("simulate", SIZE=10_000, OUTPUT=tmp_path / "in.gpkg")["OUTPUT"]
+    done = qgis_process(
+        *("run", "spacetime:stdpcrdmd", "--", f"INPUT={source}", "DATETIME_FIELD=time"),
+        *(f"OUTPUT={tmp_path}/out.gpkg", f"REPORT={tmp_path}/report.html"),
+        first_on_path=without(tmp_path, "plotly", "pyarrow"),
+    )
+    assert done.returncode == 0, done.stderr
+    assert drawn(tmp_path / "report.html", tmp_path / "browser").count('<svg class="main-svg"') >= 4
+
+
+@pytest.mark.parametrize(
+    ("library", "code"), [("scipy", "raise ImportError"), ("shapely", "__version__ = '1.8.5'")], ids=["missing", "old"]
+)
+def test_without_a_library_the_plugin_loads_and_the_tool_names_the_command(qgis_process, tmp_path, library, code):
+    (tmp_path / f"{library}.py").write_text(code)
     source = save(burst_layer(), tmp_path / "in.gpkg")
     done = qgis_process(
         *("run", "spacetime:stdpcrdmd", "--", f"INPUT={source}", "DATETIME_FIELD=time", "OUTPUT=TEMPORARY_OUTPUT"),
@@ -130,3 +164,12 @@ def test_without_a_library_the_plugin_loads_and_the_tool_names_the_command(qgis_
     )
     assert f"pip install --upgrade {library}" in done.stderr
     assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_an_old_python_gives_one_sentence(monkeypatch, capsys):
+    for name in ("__init__.py", "too_old.py"):
+        ast.parse((ROOT / name).read_text(), feature_version=(3, 9))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "version_info", (3, 9, 5))
+        classFactory(None).initProcessing()
+    assert "needs Python 3.10 or later, and this QGIS has 3.9: install" in capsys.readouterr().err

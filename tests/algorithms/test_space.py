@@ -90,7 +90,7 @@ def test_without_a_crs_possible_degrees_stop_the_run(clean):
 
 
 def test_a_table_is_told_how_to_become_points():
-    with pytest.raises(QgsProcessingException, match="Create points layer from table"):
+    with pytest.raises(QgsProcessingException, match="Give X_FIELD and Y_FIELD"):
         run("stdpcrdmd", make_layer([None] * len(TIME), kind="None", time=TIME))
 
 

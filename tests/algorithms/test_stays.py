@@ -77,9 +77,9 @@ def test_mixed_offsets_give_the_same_stays(tool):
     np.testing.assert_array_equal(run(tool, make_layer(XY, time=texts)).labels, expected)
 
 
-def test_lines_are_refused_with_the_cure(tool):
-    with pytest.raises(QgsProcessingException, match="Extract vertices"):
-        run(tool, make_layer(["LINESTRING M(0 0 1, 5 5 2)"], kind="LineStringM", time=[1]))
+def test_lines_with_no_times_are_refused_with_the_cure(tool):
+    with pytest.raises(QgsProcessingException, match="lines have no times"):
+        run(tool, make_layer(["LINESTRING(0 0, 5 5)"], kind="LineString", time=[1]))
 
 
 def test_stays_have_a_turn_and_a_place_and_trips_join_them(tool, tmp_path):
@@ -135,7 +135,8 @@ def test_stays_are_scored_against_labels_flags_or_a_diary(truth):
     ("names", "tracks", "said"),
     [
         (("Anna", "ANNA"), 1, "as one"),
-        (("bus 7", "Bus 7."), 1, "as one"),
+        (("night bus", "Night  bus."), 1, "as one"),
+        (("abc123", "ABC123"), 2, "as different"),
         (("Zo\u00eb", "Zoe\u0308"), 1, "as one"),
         (("b", "B"), 2, "as different"),
         (("xQ7f", "Xq7F"), 2, "as different"),

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsRenderContext,
     QgsVectorLayerTemporalContext,
@@ -112,10 +113,11 @@ def test_the_simulator_is_seeded_and_offers_every_kind():
 
 
 @pytest.mark.parametrize("to_file", [False, True])
-def test_a_run_in_the_background_as_from_a_dialog_is_styled(tmp_path, to_file):
+def test_a_run_in_the_background_as_from_a_dialog_is_styled(tmp_path, project, to_file):
     tool = QgsApplication.processingRegistry().algorithmById("spacetime:stdpcrdmd")
     output = str(tmp_path / "out.gpkg") if to_file else "TEMPORARY_OUTPUT"
-    parameters = {"INPUT": burst_layer(), "DATETIME_FIELD": "time", "OUTPUT": output}
+    parameters = {"INPUT": burst_layer(), "DATETIME_FIELD": "time"}
+    parameters["OUTPUT"] = QgsProcessingOutputLayerDefinition(output, project)
     context, feedback, loop, results = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop(), {}
     task = QgsProcessingAlgRunnerTask(tool, parameters, context, feedback)
     task.executed.connect(lambda _succeeded, outputs: (results.update(outputs), loop.quit()))

@@ -136,7 +136,7 @@ def column(layer, name):
     return [None if is_null(value := feature[name]) else value for feature in layer.getFeatures()]
 
 
-def run(tool, layer=None, feedback=None, **parameters):
+def run(tool, layer=None, feedback=None, context=None, **parameters):
     """Run a tool, by default into memory and on the field called time."""
     feedback = feedback or Feedback()
     defaults = ({} if tool == "validity" else {"OUTPUT": "memory:"}) | ({} if layer is None else {"INPUT": layer})
@@ -144,7 +144,10 @@ def run(tool, layer=None, feedback=None, **parameters):
         defaults["DATETIME_FIELD"] = "time"
     given = {key: str(value) if hasattr(value, "suffix") else value for key, value in parameters.items()}
     return Run(
-        processing.run(tool if ":" in tool else f"spacetime:{tool}", defaults | given, feedback=feedback), feedback
+        processing.run(
+            tool if ":" in tool else f"spacetime:{tool}", defaults | given, feedback=feedback, context=context
+        ),
+        feedback,
     )
 
 

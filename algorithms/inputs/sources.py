@@ -1,0 +1,131 @@
+"""The rows of an input, and a copy of them in memory."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from qgis.core import (
+    Qgis,
+    QgsFeatureRequest,
+    QgsFeatureSink,
+    QgsFeatureSource,
+    QgsFeedback,
+    QgsField,
+    QgsFields,
+    QgsMemoryProviderUtils,
+    QgsVectorLayer,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QMetaType, QThread
+
+from ...core.numerics.threads import awaited
+from ...core.types import InputError, Progress
+from ..job import as_feedback
+
+if TYPE_CHECKING:
+    from .columnar import PlainFile
+
+# Under this many values, loading pyarrow takes longer than it saves.
+_WORTH_COLUMNS = 30_000
+
+
+class Source:
+    """`whole` is the layer behind the features, if they are all of it. Close the source when the run ends."""
+
+    def __init__(self, features: QgsFeatureSource, whole: QgsVectorLayer | None = None) -> None:
+        self.features, self.whole = features, whole
+        # Of fixes that were unpacked from a track.
+        self.time_field: str | None = None
+        # The x and y fields of a table that has its points from them, but no CRS yet.
+        self.axes: tuple[str, str] | None = None
+        # A delimited text layer that shows the same features with every field as it is written.
+        self.as_written: QgsVectorLayer | None = None
+        self._copy: QgsVectorLayer | None = None
+        self._copying: Future[QgsVectorLayer] | None = None
+        self._stop_copying = QgsFeedback()
+
+    @classmethod
+    def of_own(cls, layer: QgsVectorLayer, *, time_field: str | None = None) -> "Source":
+        """A layer that this run made. If it is in memory, it serves as its own copy."""
+        source = cls(layer, layer)
+        source.time_field = time_field
+        source._copy = layer if layer.providerType() == "memory" else None
+        return source
+
+    @cached_property
+    def file(self) -> "PlainFile | None":
+        """Where the columnar route can read the rows."""
+        if self.whole is None or self.whole.providerType() != "ogr":
+            return None
+        if self.whole.featureCount() * self.whole.fields().count() < _WORTH_COLUMNS:
+            return None
+        try:
+            from .columnar import PlainFile
+        except ImportError:
+            # pyarrow is missing, or was built for another numpy.
+            return None
+        return PlainFile.of(self.whole)
+
+    def start_copy(self) -> None:
+        """On another core, while the columns are read and clustered."""
+        if self.file:
+            pool = ThreadPoolExecutor(1)
+            self._copying = pool.submit(self._copy_for, QThread.currentThread())
+            pool.shutdown(wait=False)
+
+    def copy(self, progress: Progress) -> QgsVectorLayer:
+        """All rows in a memory layer, which is the run's to change."""
+        if self._copy is None and self._copying:
+            self._copy = awaited(progress, self._copying.result)
+        elif self._copy is None:
+            with as_feedback(progress) as feedback:
+                self._copy = _in_memory(self.features, feedback)
+        return self._copy
+
+    def close(self) -> None:
+        self._stop_copying.cancel()
+        if self._copying:
+            self._copying.exception()
+        vars(self).clear()
+
+    def _copy_for(self, thread: QThread) -> QgsVectorLayer:
+        layer = _in_memory(self.features, self._stop_copying)
+        layer.moveToThread(thread)
+        return layer
+
+
+def _in_memory(features: QgsFeatureSource, feedback: QgsFeedback) -> QgsVectorLayer:
+    layer = features.materialize(QgsFeatureRequest(), feedback)
+    if layer.dataProvider().hasErrors():
+        # A memory layer refuses text that is longer than its field, which a GeoPackage lets through.
+        layer = copied_as(features, _without_widths(features.fields()), features.wkbType())
+    return layer
+
+
+def copied_as(features: QgsFeatureSource, fields: QgsFields, kind: Qgis.WkbType) -> QgsVectorLayer:
+    layer = QgsMemoryProviderUtils.createMemoryLayer(features.sourceName(), fields, kind, features.sourceCrs(), False)
+    # Only as a sink does it take an iterator.
+    sip.cast(layer.dataProvider(), QgsFeatureSink).addFeatures(features.getFeatures())
+    if layer.dataProvider().hasErrors():
+        raise InputError(
+            f"Some rows of '{features.sourceName()}' do not fit the layer's own types: "
+            f"{layer.dataProvider().errors()[0][:200]}. If it mixes points, lines and polygons, make points of all "
+            "with 'Point on surface' (native:pointonsurface)."
+        )
+    return layer
+
+
+def _without_widths(fields: QgsFields) -> QgsFields:
+    widened = QgsFields()
+    for field in map(QgsField, fields):
+        if field.type() == QMetaType.Type.QString:
+            field.setLength(0)
+        widened.append(field)
+    return widened
+
+
+def is_as_stored(layer: QgsVectorLayer) -> bool:
+    """With no filter, unsaved edit, virtual field or join."""
+    fields = layer.fields()
+    are_stored = all(fields.fieldOrigin(at) == Qgis.FieldOrigin.Provider for at in range(len(fields)))
+    return are_stored and not (layer.isEditable() or layer.subsetString())
