@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,35 @@ from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.numerics.graphs import as_matrix
 
 
-def hdbscan(points, min_size=15):
-    from sklearn.cluster import HDBSCAN
+def _hdbscan_axes(points, time_weight=1):
+    """A map as it is. With times, which have another unit, each axis runs from 0 to 1."""
     from sklearn.preprocessing import minmax_scale
 
+    if not np.ptp(points.time):
+        return points.coords
     xy = points.coords if points.coords.shape[1] == 2 else Ellipsoid().to_degrees(points.coords)
-    return HDBSCAN(min_cluster_size=min_size, copy=True).fit_predict(minmax_scale(np.column_stack([xy, points.time])))
+    return minmax_scale(np.column_stack([xy, points.time])) * [1, 1, time_weight]
+
+
+def hdbscan(points):
+    """With its own defaults."""
+    from sklearn.cluster import HDBSCAN
+
+    return HDBSCAN(copy=True).fit_predict(_hdbscan_axes(points))
+
+
+def hdbscan_grid(points):
+    """The labels at each of a grid of settings, its own defaults among them."""
+    from sklearn.cluster import HDBSCAN
+
+    # Private, but it cuts one tree in many ways, where the public call would build the tree for each.
+    from sklearn.cluster._hdbscan._tree import tree_to_labels
+
+    time_weights = (0.2, 1, 5, 25) if np.ptp(points.time) else (1,)
+    for time_weight, min_samples in product(time_weights, (2, 5, 15, 40)):
+        tree = HDBSCAN(min_samples=min_samples, copy=True).fit(_hdbscan_axes(points, time_weight))._single_linkage_tree_
+        for min_size, selection in product((5, 15, 40, 100, 250), ("eom", "leaf")):
+            yield tree_to_labels(tree, min_size, selection)[0]
 
 
 def position_fixes(fixes):

@@ -41,6 +41,14 @@ def stacked_sequences():
     return Points.of(on_globe(table.Lon, table.Lat), seconds(table.Date + " " + table.Time)), table.label.to_numpy()
 
 
+def storm_reports():
+    """Labelled by the weather service's episodes."""
+    table = pd.read_csv(DATA / "events/kentucky_storms.csv")
+    clock = 3600 * (table.BEGIN_TIME // 100) + 60 * (table.BEGIN_TIME % 100)
+    reports = Points.of(on_globe(table.BEGIN_LON, table.BEGIN_LAT), seconds(table.BEGIN_DATE) + clock)
+    return reports, pd.factorize(table.EPISODE_ID)[0]
+
+
 def as_tracks(sets):
     """Several labelled tracks as the groups of one layer."""
     points, labels = zip(*sets, strict=True)

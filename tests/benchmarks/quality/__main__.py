@@ -1,19 +1,24 @@
 """Writes docs/quality.md. It needs the public data sets and the peers."""
 
 from spacetime_clustering.tests.benchmarks.page import write_page
-from spacetime_clustering.tests.benchmarks.quality import events, regions, sensors, stays
+from spacetime_clustering.tests.benchmarks.quality import d1, events, regions, sensors, shapes, stays
 
 write_page(
     "quality.md",
     "Quality",
-    """`make quality` writes this page. *Untuned* sets nothing but the layer and its time. *Tuned* is the best of a grid
-    of settings, judged by the truth, which users do not have. The adjusted Rand index (ARI) is 1 for full agreement and
-    0 for chance, with noise as one class. The frozen sets are simulated, but not by this plugin's simulator.""",
+    """`make quality` writes this page. A tool is *untuned* unless said: ours get only the layer and its time, and peers
+    keep their own defaults. *Tuned* is the best of a grid of settings for each layer and score, judged by the truth,
+    which users do not have. **† marks data that our defaults were developed on**, so expect less on yours. The adjusted
+    Rand index (ARI) is 1 for full agreement and 0 for chance, with noise as one class. The frozen sets are simulated,
+    but not by this plugin's simulator.""",
     {
-        "Events": events.events,
-        "Clusters on the map": events.shapes,
+        "Real events": events.real_events,
+        "Simulated events": events.simulated_events,
+        "What a sweep adds": events.swept_events,
+        "Shapes on the map": shapes.shapes,
         "Stays": stays.stays,
         "Hot regions": regions.regions,
         "Regions of time series": sensors.sensors,
+        "The ST-DPC-RDMD paper": d1.rdmd_paper,
     },
 )
