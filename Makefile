@@ -1,7 +1,7 @@
 RUN := scripts/in-env
 PLUGIN := __init__.py plugin.py too_old.py algorithms core
 
-.PHONY: demo test test-windows lint zip peers quality bench
+.PHONY: manual demo test test-windows lint zip peers quality bench
 
 demo:
 	$(RUN) scripts/demo demo
@@ -19,6 +19,9 @@ lint:
 	$(RUN) bandit --quiet --recursive $(PLUGIN)
 	$(RUN) lint-imports --no-cache --no-logo
 	$(RUN) scripts/check-types
+
+manual:
+	$(RUN) python -m spacetime_clustering.tests.support.manual
 
 zip:
 	$(RUN) python scripts/package.py dist/spacetime_clustering.zip

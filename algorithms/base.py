@@ -1,6 +1,7 @@
 """What every tool shares: its entry in the toolbox, and how a run starts, fails and ends."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from qgis.core import (
@@ -13,9 +14,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from .. import core
+from ..core.clustering import Clustering
 from ..core.settings import MethodSettings
 from ..core.types import InputError
-from .job import Job
+from .job import Job, Results
 from .outputs.writer import Writer
 from .parameters import counts, values_used
 from .requirements import check_libraries
@@ -38,7 +41,9 @@ class Tool(QgsProcessingAlgorithm):
 
     title: str
     keywords: str
-    settings: type[MethodSettings] = MethodSettings
+    # Its method's settings, and the method as "module:function" in the core.
+    settings: type[Any] = MethodSettings
+    method: str
     # The most memory that the method needs, for refusing a layer that cannot fit.
     bytes_in_a_row = 1000
 
@@ -49,9 +54,13 @@ class Tool(QgsProcessingAlgorithm):
         """The outputs that are not layers or files. These are a clustering's."""
         return [*counts(), *values_used(self.settings)]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         """Do the work, and return the values of `results`."""
         raise NotImplementedError
+
+    def cluster(self, job: Job, *arguments: Any) -> Clustering:
+        """Call the method, which is imported only now."""
+        return job.compute(resolve_name(f"{core.__name__}.{self.method}"), *arguments)
 
     def name(self) -> str:
         return self.__module__.split(".")[-1]

@@ -21,10 +21,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt, QVariant
 
 from ..core.numerics.threads import Given, Result, attended
+from ..core.settings import Own
 from ..core.types import InputError, Progress, part_of, silent
 
 if TYPE_CHECKING:
     from .inputs.sources import Source
+
+# The values of a tool's outputs, by their names.
+Results = dict[str, Any]
 
 
 def is_null(value: object) -> bool:
@@ -116,6 +120,12 @@ class Job:
 
     def choices(self, name: str) -> list[str]:
         return list(dict.fromkeys(self.tool.parameterAsEnumStrings(self.parameters, name, self.context)))
+
+    def given(self, settings: type[Own], duration: Callable[["Job", str], float | None]) -> Own:
+        """The values of the parameters that `parameters.declared` made for a method's settings."""
+        readers: dict[str, Any] = {"switch": Job.flag, "choice": Job.text, "count": Job.integer, "duration": duration}
+        declared = settings.declarations().items()
+        return settings(**{name: readers.get(each.kind, Job.number)(self, name.upper()) for name, each in declared})
 
     def layer(self, name: str) -> QgsVectorLayer | None:
         """The whole layer behind a source."""

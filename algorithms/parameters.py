@@ -25,6 +25,7 @@ from ..core.settings import Declaration, MethodSettings
 from .job import file_named
 
 Parameter: TypeAlias = QgsProcessingParameterDefinition
+Output: TypeAlias = QgsProcessingOutputDefinition
 
 _LARGEST_NUMBER, _LARGEST_INTEGER = 1e300, 2**31 - 1
 DATE_ORDERS = ("DMY", "MDY", "YMD")
@@ -188,17 +189,6 @@ def _parameter(name: str, setting: Declaration) -> Parameter:
     return advanced(parameter)[0] if setting.advanced else parameter
 
 
-def height_and_attribute() -> list[Parameter]:
-    return advanced(
-        switch("USE_Z", "Count height or depth", "Measures distances in three dimensions, with the geometry's Z."),
-        field("ATTRIBUTE_FIELD", "Attribute field", "Neighbours must also have similar numbers in this field."),
-    )
-
-
-def stay_layers() -> list[Parameter]:
-    return cluster_layers("Labelled fixes", "Stays", "Stay areas", more=[optional_lines("TRIPS", "Trips")])
-
-
 def peak_field() -> Parameter:
     return field(
         "PEAK_FIELD",
@@ -240,11 +230,11 @@ def optional_lines(name: str, label: str) -> Parameter:
     return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=False)
 
 
-def numbers_out(**labels: str) -> list[QgsProcessingOutputDefinition]:
+def numbers_out(**labels: str) -> list[Output]:
     return [QgsProcessingOutputNumber(name, label) for name, label in labels.items()]
 
 
-def values_used(settings: type[MethodSettings]) -> list[QgsProcessingOutputDefinition]:
+def values_used(settings: type[MethodSettings]) -> list[Output]:
     """An output for each setting that is chosen when it is blank."""
     outputs = []
     for name, setting in settings.declarations().items():
@@ -254,5 +244,5 @@ def values_used(settings: type[MethodSettings]) -> list[QgsProcessingOutputDefin
     return outputs
 
 
-def counts() -> list[QgsProcessingOutputDefinition]:
+def counts() -> list[Output]:
     return numbers_out(NUM_CLUSTERS="Number of clusters", NUM_NOISE="Number of noise points")

@@ -1,10 +1,6 @@
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition
-
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 
@@ -37,12 +33,12 @@ class Compare(Tool):
             p.optional_table("OUTPUT", "Overlaps"),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return p.numbers_out(
             RAND="Rand index", ARI="Adjusted Rand index", AMI="Adjusted mutual information", FMI="Fowlkes-Mallows index"
         )
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ...core.numerics.agreement import Overlaps
         from ..inputs.labels import class_labels, counted_rows
         from ..inputs.table import read_table

@@ -1,11 +1,7 @@
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition
-
 from ...core.settings.stays import MatchSettings
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 
@@ -38,7 +34,7 @@ class ScoreStays(Tool):
             p.optional_table("OUTPUT", "Stays, matched and missed"),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return p.numbers_out(
             PRECISION="Precision",
             RECALL="Recall",
@@ -50,17 +46,16 @@ class ScoreStays(Tool):
             NUM_CORRECT="Correct stays",
         )
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ...core.evaluate.stays import score_stays
         from ..inputs.labels import with_label_field
-        from ..inputs.settings import read_settings
         from ..inputs.stay_labels import field_labels, true_labels
         from ..inputs.tracks import read_tracks
         from ..outputs.scores import state_scores, write_matches
 
         layer = read_tracks(with_label_field(job, "FOUND_FIELD"), others=["FOUND_FIELD", "TRUE_FIELD"])
         found, true = field_labels(job, layer, "FOUND_FIELD"), true_labels(job, layer)
-        scores = score_stays(layer.points, found, true, read_settings(job, self.settings, layer.clock))
+        scores = score_stays(layer.points, found, true, job.given(self.settings, layer.clock.duration))
         write_matches(writer, layer, scores)
         return state_scores(
             job,

@@ -1,10 +1,8 @@
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition, QgsProcessingParameterFeatureSink
+from qgis.core import QgsProcessingParameterFeatureSink
 
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 # The usual number of rows and of clusters.
@@ -54,10 +52,10 @@ class Simulate(Tool):
             p.optional_lines("STREETS", "Streets between the sensors"),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return []
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ...core.numerics.threads import awaited
         from ...core.simulate.city import simulate_city
         from ...core.simulate.events import simulate_events

@@ -1,10 +1,8 @@
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition, QgsProcessingOutputString
+from qgis.core import QgsProcessingOutputString
 
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 METHODS = ("stdbscan", "stoptics", "stdpcrdmd", "stsnndpc", "densitypeaks", "stcfsfdp", "staypoints", "stagnes")
@@ -16,8 +14,8 @@ class Sweep(Tool):
     The table and the report's heat maps show how much the settings matter. Blank ranges span what each method
     would choose by itself.
 
-    Runs are scored against a truth field. With none, they are scored by how well they agree with the clusters or
-    the stays that need no thresholds to find.
+    Runs are scored against a truth field. With none, they are scored by how well they agree with the layer's bursts,
+    or with the times at which its tracks are at rest.
     """
 
     title = "Try ranges of settings (sweep)"
@@ -36,7 +34,7 @@ class Sweep(Tool):
             *p.cluster_layers("Best run", more=[p.optional_table("TABLE", "Runs")]),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return [
             *p.counts(),
             *p.numbers_out(SCORE="Best score", DISTANCE="Best distance", SIZE="Best number of neighbours"),
@@ -44,7 +42,7 @@ class Sweep(Tool):
             QgsProcessingOutputString("METHOD", "Best method"),
         ]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ...core.evaluate import sweep
         from ..inputs.labels import class_labels
         from ..inputs.points import read_points

@@ -1,11 +1,7 @@
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition
-
 from ...core.settings.events import Scale
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 
@@ -30,7 +26,7 @@ class Validity(Tool):
             *p.declared(self.settings),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         scores = p.numbers_out(
             SILHOUETTE="Silhouette",
             SILHOUETTE_ERROR="Standard error of a sampled silhouette",
@@ -41,17 +37,16 @@ class Validity(Tool):
         )
         return [*scores, *p.values_used(self.settings)]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ...core.evaluate.validity import in_space_and_time, validity
         from ..inputs.labels import class_labels, counted_rows, noise_share, with_label_field
         from ..inputs.points import read_points
-        from ..inputs.settings import read_settings
         from ..outputs.scores import state_scores
         from ..outputs.settings import state_settings
 
         layer = read_points(with_label_field(job, "LABEL_FIELD"), others=["LABEL_FIELD"])
         labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
-        given = read_settings(job, self.settings, layer.clock)
+        given = job.given(self.settings, layer.clock.duration)
         places, scale = in_space_and_time(layer.points, given, progress=job.progress(0.2, 0.25))
         settings = state_settings(job, layer, scale, layer.clock)
         rows = counted_rows(job, labels)

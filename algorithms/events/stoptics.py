@@ -1,14 +1,8 @@
-from functools import partial
-from typing import Any
-
 from ...core.settings.events import OpticsSettings
-from .. import parameters as p
-from ..base import Tool
-from ..job import Job
-from ..outputs.writer import Writer
+from .shared import ReachTool
 
 
-class StOptics(Tool):
+class StOptics(ReachTool):
     """Orders points by how easily each is reached from the others, which shows the clusters at every distance.
 
     The report draws that order as a plot with a valley for each cluster. It is cut at one distance, as in
@@ -23,23 +17,4 @@ class StOptics(Tool):
     keywords = "cluster, optics, dbscan, spatio-temporal, time, density, reachability, hierarchy, hotspot"
     bytes_in_a_row = 1500
     settings = OpticsSettings
-
-    def inputs(self) -> list[p.Parameter]:
-        return [
-            *p.dated_points(timeless=True),
-            *p.height_and_attribute(),
-            *p.declared(self.settings),
-            p.peak_field(),
-            *p.cluster_layers(),
-        ]
-
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.dbscan import optics
-        from ..inputs.neighbourhood import read_with_attribute
-        from ..inputs.settings import read_settings
-        from ..outputs.charts.reach import reach_charts
-        from ..outputs.clustering import Look, write_clustering
-
-        layer = read_with_attribute(job)
-        found = job.compute(optics, layer.points, read_settings(job, self.settings, layer.clock))
-        return write_clustering(job, writer, layer, found, Look(partial(reach_charts, layer, found)))
+    method = "dbscan:optics"

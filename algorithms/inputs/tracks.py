@@ -12,7 +12,6 @@ from ...core.types import InputError
 from ..job import Job
 from .opening import source_for
 from .points import PointLayer, read_points
-from .settings import read_settings
 from .times import CLOCKS_GO_BACK, Times, time_fields
 
 # A spreadsheet's numbers for the days from 1970 to 2100, and for an hour.
@@ -48,7 +47,7 @@ def check_is_unmixed(fixes: Points, times: Times, parameter: str) -> None:
 
 
 def stay_settings(job: Job, settings: type[Limits], layer: PointLayer) -> Limits:
-    given = read_settings(job, settings, layer.clock)
+    given = job.given(settings, layer.clock.duration)
     if layer.clock.unit is None and not (given.min_duration and given.max_gap):
         _check_are_not_serial_dates(layer.points)
         job.log("Blank durations are chosen as if the times were seconds. If they are not, set TIME_UNIT.")

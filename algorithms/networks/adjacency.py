@@ -1,11 +1,9 @@
-from typing import Any
-
 import numpy as np
-from qgis.core import Qgis, QgsProcessingOutputDefinition, QgsProcessingParameterFeatureSink, QgsProcessingParameterFile
+from qgis.core import Qgis, QgsProcessingParameterFeatureSink, QgsProcessingParameterFile
 
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 from . import parameters as shared
 
@@ -43,10 +41,10 @@ class Adjacency(Tool):
             QgsProcessingParameterFeatureSink("OUTPUT", "Links", Qgis.ProcessingSourceType.VectorLine),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return p.numbers_out(NUM_LINKS="Number of links", NUM_PARTS="Number of parts", NUM_ISLANDS="Number of islands")
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
+    def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.links import read_links
         from ..inputs.sites import read_sites
         from ..outputs.regions import write_links

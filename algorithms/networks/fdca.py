@@ -1,10 +1,9 @@
 from functools import partial
-from typing import Any
 
 from ...core.settings.series import FdcaSettings
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 from . import parameters as shared
 
@@ -25,24 +24,23 @@ class Fdca(Tool):
     keywords = "regionalisation, regionalization, zones, time series, sensors, traffic, contiguous, skater, redcap"
     bytes_in_a_row = 100
     settings = FdcaSettings
+    method = "fdca:similar_regions"
 
     def inputs(self) -> list[p.Parameter]:
         tree = p.optional_table("TREE", "Merge tree", by_default=False)
         layers = p.cluster_layers("Sites by region", "Regions", "Region areas", [tree])
         return [*shared.sites(), *shared.readings(), *shared.links(), *p.declared(self.settings), *layers]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.fdca import similar_regions
+    def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.links import read_links
         from ..inputs.readings import read_series
-        from ..inputs.settings import read_settings
         from ..outputs.charts.series import fdca_charts
         from ..outputs.regions import write_regions, write_tree
 
         series = read_series(job)
-        given = read_settings(job, self.settings, series.clock)
+        given = job.given(self.settings, series.clock.duration)
         links = read_links(job, series.sites, series.known, job.progress(0.22, 0.25))
-        found = job.compute(similar_regions, series.readings, links, given)
+        found = self.cluster(job, series.readings, links, given)
         if writer.wants("TREE"):
             write_tree(writer, series, found)
         return write_regions(job, writer, series, found, partial(fdca_charts, found, series.clock))

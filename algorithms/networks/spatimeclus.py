@@ -1,10 +1,9 @@
 from functools import partial
-from typing import Any
 
 from ...core.settings.series import ModelSettings
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 from . import parameters as shared
 
@@ -22,18 +21,17 @@ class SpaTimeClus(Tool):
     keywords = "time series, sensors, mixture model, model-based, em, regimes, bic"
     bytes_in_a_row = 100
     settings = ModelSettings
+    method = "spatimeclus:model_clusters"
 
     def inputs(self) -> list[p.Parameter]:
         layers = p.cluster_layers("Sites by group", "Groups", "Group areas")
         return [*shared.sites(), *shared.readings(), *p.declared(self.settings), *layers]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.spatimeclus import model_clusters
+    def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.readings import read_series
-        from ..inputs.settings import read_settings
         from ..outputs.charts.series import model_charts
         from ..outputs.regions import write_regions
 
         series = read_series(job)
-        found = job.compute(model_clusters, series.readings, read_settings(job, self.settings, series.clock))
+        found = self.cluster(job, series.readings, job.given(self.settings, series.clock.duration))
         return write_regions(job, writer, series, found, partial(model_charts, found, series.readings, series.clock))

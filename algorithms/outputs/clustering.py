@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from qgis.core import Qgis
@@ -14,7 +13,7 @@ from ...core.summary import Peaks, Summary, find_peaks, summarise
 from ...core.types import NOISE, Floats, Ints
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
-from ..job import Job
+from ..job import Job, Results
 from .areas import areas_of
 from .charts.figure import Chart
 from .charts.overview import space_and_time
@@ -48,7 +47,7 @@ class Look:
     earlier_settings: MethodSettings = MethodSettings()
 
 
-def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering, look: Look) -> dict[str, Any]:
+def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering, look: Look) -> Results:
     strays, words = found.roles.get("stray"), look.words
     summary = summarise(layer.points, found.labels, found.middle, strays)
     count, noise = found.count, int(np.count_nonzero(found.labels == NOISE))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import shapely
@@ -13,7 +12,7 @@ from ...core.summary import summarise
 from ...core.types import NOISE, Floats
 from ..inputs.space import Frame
 from ..inputs.visits import VisitLayer
-from ..job import Job
+from ..job import Job, Results
 from .areas import areas_of
 from .charts.hot import hot_charts
 from .charts.overview import plan
@@ -23,7 +22,7 @@ from .styles import Words, style_ranks
 from .writer import Writer
 
 
-def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: Clustering) -> dict[str, Any]:
+def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: Clustering) -> Results:
     layer, visits = read.layer, read.visits
     by_row = found.at(read.visit)
     middles = layer.frame.to_layer(summarise(layer.points, by_row.labels).middle)

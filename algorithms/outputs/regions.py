@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from qgis.core import Qgis
@@ -12,7 +11,7 @@ from ...core.numerics.graphs import Links, components
 from ...core.structure.merge_tree import Tree
 from ..inputs.readings import SiteSeries
 from ..inputs.sites import Sites
-from ..job import Job
+from ..job import Job, Results
 from .charts.figure import Chart
 from .clustering import Look, write_clustering
 from .columns import Column
@@ -23,7 +22,7 @@ from .writer import Writer
 
 def write_regions(
     job: Job, writer: Writer, series: SiteSeries, found: Clustering, charts: Callable[[list[str]], list[Chart]]
-) -> dict[str, Any]:
+) -> Results:
     """The clustering is one of the sites with readings."""
     layer, site = series.sites.layer, np.searchsorted(series.known, series.sites.of_point)
     has_readings = np.isin(series.sites.of_point, series.known)
@@ -55,7 +54,7 @@ def write_tree(writer: Writer, series: SiteSeries, found: Clustering) -> None:
     writer.table("TREE", columns)
 
 
-def write_links(job: Job, writer: Writer, sites: Sites, links: Links) -> dict[str, Any]:
+def write_links(job: Job, writer: Writer, sites: Sites, links: Links) -> Results:
     layer, part = sites.layer, components(len(sites), *links)
     ids, rows = layer.others["ID_FIELD"], layer.usable[sites.first]
     names = ids.at(rows)

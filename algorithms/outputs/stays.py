@@ -1,7 +1,6 @@
 """Stays as the shared outputs, and the trips between them."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from qgis.core import Qgis
@@ -11,7 +10,7 @@ from ...core.numerics.rounding import round_number
 from ...core.stays.trips import trips_between
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
-from ..job import Job
+from ..job import Job, Results
 from .charts.peaks import peak_charts
 from .charts.stays import stay_charts
 from .clustering import Look, group_columns, write_clustering
@@ -23,7 +22,7 @@ from .writer import Writer
 _CLASS_BOUNDS = (300.0, 900.0, 3600.0, 4 * 3600.0, 12 * 3600.0)
 
 
-def write_stays(job: Job, writer: Writer, layer: PointLayer, stays: Clustering) -> dict[str, Any]:
+def write_stays(job: Job, writer: Writer, layer: PointLayer, stays: Clustering) -> Results:
     look = Look(
         charts=lambda colours: peak_charts(stays, colours, "Time") if stays.scores else [],
         words=Words("stay", "fixes", "travel"),

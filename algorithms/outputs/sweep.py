@@ -9,7 +9,7 @@ from ...core.evaluate.sweep import Run, Sweep
 from ...core.settings import MethodSettings
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
-from ..job import Job
+from ..job import Job, Results
 from .charts.figure import Chart, axis
 from .charts.overview import space_and_time
 from .clustering import Look, write_clustering
@@ -18,7 +18,7 @@ from .scores import state_scores
 from .writer import Writer
 
 
-def write_sweep(job: Job, writer: Writer, layer: PointLayer, found: Sweep) -> dict[str, Any]:
+def write_sweep(job: Job, writer: Writer, layer: PointLayer, found: Sweep) -> Results:
     def column(name: str, of: str, kind: type = float) -> Column:
         return Column(name, np.array([getattr(run, of) for run in found.runs], kind))
 

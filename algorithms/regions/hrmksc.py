@@ -12,3 +12,4 @@ class HrmKsc(HotRegionTool):
 
     title = "Find hot regions (HRM-KSC)"
     keywords = "hotspot, hot spot, hot region, activity centre, visits, stay points, tracks, spectral, planning"
+    method = "spectral:hot_regions"

@@ -14,3 +14,4 @@ class KMedoids(HotRegionTool):
     title = "Find hot regions (k-medoids)"
     keywords = "hotspot, hot spot, hot region, k-medoids, pam, k-means, partition, centres, p-median"
     settings = RegionSettings
+    method = "spectral:medoid_regions"

@@ -11,3 +11,4 @@ class Njw(HotRegionTool):
 
     title = "Find hot regions (NJW)"
     keywords = "hotspot, hot spot, hot region, spectral clustering, k-means, stay points"
+    method = "spectral:njw_regions"

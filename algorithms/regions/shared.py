@@ -1,13 +1,9 @@
-"""What the three hot-region tools share. They differ only in the method that their id names."""
-
-from typing import Any
-
-from qgis.core import QgsProcessingOutputDefinition
+"""What the three hot-region tools share. They differ only in their method."""
 
 from ...core.settings.stays import RegionSettings, SpectralSettings, StayPointSettings
 from .. import parameters as p
 from ..base import Tool
-from ..job import Job
+from ..job import Job, Results
 from ..outputs.writer import Writer
 
 
@@ -34,16 +30,13 @@ class HotRegionTool(Tool):
             *p.cluster_layers("Visits by region", "Hot regions", "Hot region areas"),
         ]
 
-    def results(self) -> list[QgsProcessingOutputDefinition]:
+    def results(self) -> list[p.Output]:
         return [*super().results(), *p.values_used(StayPointSettings), *p.numbers_out(SILHOUETTE="Silhouette")]
 
-    def work(self, job: Job, writer: Writer) -> dict[str, Any]:
-        from ...core.spectral import hot_regions, medoid_regions, njw_regions
-        from ..inputs.settings import read_settings
+    def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.visits import read_visits
         from ..outputs.hot_regions import write_hot_regions
 
-        method: Any = {"hrmksc": hot_regions, "njw": njw_regions, "kmedoids": medoid_regions}[self.name()]
         read = read_visits(job)
-        found = job.compute(method, read.visits.points, read_settings(job, self.settings, read.layer.clock))
+        found = self.cluster(job, read.visits.points, job.given(self.settings, read.layer.clock.duration))
         return write_hot_regions(job, writer, read, found)

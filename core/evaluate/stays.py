@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.neighbours import squares
-from ..numerics.runs import mean_places, span_labels, spans_of
+from ..numerics.runs import mean_places, span_labels, spans_of, unsort
 from ..points import Points
-from ..settings.stays import MatchSettings
+from ..settings.stays import MatchSettings, Settings
+from ..stays.blanks import choose_blanks
+from ..stays.tracks import Tracks
 from ..types import NOISE, Floats, Ints
 
 
@@ -84,6 +86,23 @@ def _stays(fixes: Points, labels: Ints, min_duration: float) -> tuple[Ints, Ints
 
 def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else np.nan
+
+
+def rests(fixes: Points) -> Ints:
+    """Label the stretches in which a track gets no farther than a stay's radius in the time of the shortest stay.
+
+    They stand in for the truth where there is none, since no stay finder works by this rule.
+    """
+    order = fixes.content_order()
+    limits = choose_blanks(Settings(), fixes[order])
+    tracks = Tracks.of(fixes[order], limits.max_gap)
+    places = tracks.without_spikes(np.inf)
+    later = np.minimum(np.searchsorted(tracks.clock, tracks.clock + limits.min_duration), len(tracks) - 1)
+    is_still = (squares(places[:, later] - places) <= limits.distance**2) & (tracks.leg[later] == tracks.leg)
+    rests_until = np.maximum.accumulate(np.where(is_still, later, -1))
+    rows = np.arange(len(tracks))
+    is_new = np.append(-1, rests_until[:-1]) < rows
+    return unsort(np.where(rests_until >= rows, np.cumsum(is_new), NOISE), order)
 
 
 def diary_labels(fixes: Points, track: Ints, start: Floats, end: Floats) -> Ints:

@@ -19,7 +19,7 @@ from ..snn import shared_neighbour_peaks
 from ..stays import agnes_stays, peak_stays, stay_points
 from ..structure.reach.thresholds import guide_of
 from ..types import NOISE, InputError, Ints, Progress, part_of, silent
-from .stays import score_stays
+from .stays import rests, score_stays
 
 _MOST_RUNS, _WIDEST = 2000, 4
 _AXES = ("distance", "duration", "size")
@@ -73,7 +73,7 @@ def sweep(
 ) -> Sweep:
     """`values` lists the distance, duration and size to try. A blank one spans the method's own choice.
 
-    With no truth, runs are held to the clusters or the stays that need no thresholds to find.
+    With no truth, runs are held to the bursts or to the tracks' rests, which are no method's result.
     """
     of_stays = methods[0] in STAY_FINDERS
     if any((name in STAY_FINDERS) != of_stays for name in methods):
@@ -89,7 +89,7 @@ def sweep(
         )
     if truth is None:
         order = points.content_order()
-        truth = peak_stays(points).labels if of_stays else guide_of(points[order], starting).labels[np.argsort(order)]
+        truth = rests(points) if of_stays else guide_of(points[order], starting).labels[np.argsort(order)]
     runs, best, best_labels = [], None, truth
     for step, (name, given) in enumerate(grid):
         method, axes = METHODS[name]

@@ -59,6 +59,11 @@ class SpectralSettings(RegionSettings):
 class MatchSettings(MethodSettings):
     min_duration: float | Blank = duration("Shortest stay that counts", "Briefer ones are travel.", example="5 min")
     min_overlap: float = number(
-        "Least overlap", "As a share of the two stays' union.", default=0.5, least=0, most=1, advanced=True
+        "Least overlap",
+        "A match has over this share of its union in time.",
+        default=0.5,
+        least=0,
+        most=1,
+        advanced=True,
     )
     distance: float | Blank = length("Distance", "The most between the means of two stays that match.", advanced=True)

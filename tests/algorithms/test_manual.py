@@ -6,6 +6,7 @@ import pytest
 
 from spacetime_clustering.algorithms.provider import TOOLS
 from spacetime_clustering.tests.support.datasets import ROOT
+from spacetime_clustering.tests.support.manual import pages
 
 NAMES = [tool().name() for tool in TOOLS]
 
@@ -36,6 +37,10 @@ def test_each_tool_has_help_and_a_page_with_its_parameters_and_no_others(plugin,
 def test_the_shared_pages_list_only_parameters_that_exist(plugin, name):
     names = {each.name() for tool in plugin.provider.algorithms() for each in tool.parameterDefinitions()}
     assert {"INPUT"} < in_parameter_tables(page(name)) <= names
+
+
+def test_the_tables_of_settings_follow_their_declarations():
+    assert [path.name for path, text in pages() if path.read_text("utf-8") != text] == [], "Run `make manual`."
 
 
 def test_every_link_leads_to_a_file():

@@ -3,19 +3,19 @@
 import numpy as np
 
 from ....core.clustering import Clustering
+from ....core.points import Points
 from ....core.structure.reach.thresholds import neighbour_distances
-from ...inputs.points import PointLayer
 from ..colours import NOISE_COLOUR
 from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, level_line, scatter, short
 
 
-def reach_charts(layer: PointLayer, found: Clustering, colours: list[str]) -> list[Chart]:
-    plot = [_reachability_plot(found, colours, layer.frame.unit)] if "order" in found.scores else []
-    return [*plot, _distance_plot(layer, found)]
+def reach_charts(points: Points, unit: str, found: Clustering, colours: list[str]) -> list[Chart]:
+    plot = [_reachability_plot(found, colours, unit)] if "order" in found.scores else []
+    return [*plot, _distance_plot(points, found, unit)]
 
 
-def _distance_plot(layer: PointLayer, found: Clustering) -> Chart:
-    distances = neighbour_distances(layer.points, found.settings)
+def _distance_plot(points: Points, found: Clustering, unit: str) -> Chart:
+    distances = neighbour_distances(points, found.settings)
     share = 100 * np.arange(1, len(distances) + 1) / len(distances)
     shown = np.isfinite(distances) & (distances > 0)
     return Chart(
@@ -25,7 +25,7 @@ def _distance_plot(layer: PointLayer, found: Clustering) -> Chart:
         [scatter("", share[shown], distances[shown], mode="lines", line={"color": INK})],
         {
             "xaxis": axis("Points (%)", range=[0, 100]),
-            "yaxis": axis(f"Distance ({layer.frame.unit})", type="log"),
+            "yaxis": axis(f"Distance ({unit})", type="log"),
             "shapes": [level_line(found.settings.distance, "DISTANCE")],
         },
         wide=True,
