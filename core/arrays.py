@@ -1,6 +1,7 @@
 """What numpy and pandas users have, as plain arrays. The rest is refused."""
 
 from datetime import date, datetime, timedelta, timezone
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,8 @@ def as_codes(values: Any, what: str) -> Ints:
 
 
 def _in_utc(time: date | None) -> date | None:
+    if isinstance(time, Real):
+        raise TypeError(time)
     if isinstance(time, datetime) and time.tzinfo:
         return time.astimezone(timezone.utc).replace(tzinfo=None)
     return time

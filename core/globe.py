@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 from .arrays import as_numbers
 from .types import Floats, InputError
 
+# No place on a planet is as near to its centre as this share of another's distance.
+_ROUNDNESS = 0.9
+
 
 @dataclass(frozen=True)
 class Ellipsoid:
@@ -18,7 +21,10 @@ class Ellipsoid:
 
     def to_geocentric(self, lonlat: Floats) -> Floats:
         """Degrees to metres from the planet's centre."""
-        lon, lat = np.radians(lonlat).T
+        degrees = as_numbers(lonlat, "degrees")
+        if degrees.shape[1:] != (2,) or np.any(np.abs(degrees) > (360, 90)):
+            raise InputError("Give degrees, with the longitude first and a latitude from -90 to 90.")
+        lon, lat = np.radians(degrees).T
         across, along = self.major**2 * np.cos(lat), self.minor**2 * np.sin(lat)
         norm = np.hypot(self.major * np.cos(lat), self.minor * np.sin(lat))
         return np.column_stack([across * np.cos(lon), across * np.sin(lon), along]) / norm[:, None]
@@ -36,6 +42,10 @@ def check_coordinates(coords: ArrayLike) -> Floats:
         raise InputError("Give a row for each place: its x and y, or its three geocentric coordinates.")
     if not np.isfinite(places).all():
         raise InputError("Coordinates must be finite. Leave out the rows that are not.")
+    if places.shape[1] == 3 and len(places):
+        radii = np.linalg.norm(places, axis=1)
+        if radii.min() <= _ROUNDNESS * radii.max():
+            raise InputError("Three coordinates must be geocentric. Give x and y, and any z as the height.")
     return places
 
 

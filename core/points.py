@@ -35,6 +35,8 @@ class Points:
         columns: dict[str, np.ndarray] = {"time": times, "group": codes}
         columns |= {name: as_numbers(values, f"{name}s") for name, values in more.items()}
         for name, values in columns.items():
+            if name not in cls.__dataclass_fields__:
+                raise InputError(f"Points have no {name}.")
             if values.shape != (len(places),):
                 raise InputError(f"Give one {name} for each of the {len(places):,} places.")
             if name != "weight" and not np.isfinite(values).all():

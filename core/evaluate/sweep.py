@@ -75,6 +75,8 @@ def sweep(
 
     With no truth, runs are held to the bursts or to the tracks' rests, which are no method's result.
     """
+    if not (methods and set(methods) <= METHODS.keys()):
+        raise InputError(f"METHODS is {methods!r}. Give a list of some of: {', '.join(METHODS)}.")
     of_stays = methods[0] in STAY_FINDERS
     if any((name in STAY_FINDERS) != of_stays for name in methods):
         raise InputError("METHODS mixes event methods with stay finders, whose scores differ. Sweep them apart.")

@@ -87,6 +87,8 @@ def simulate_events(
     rng: Generator | int = 0,
 ) -> Catalogue:
     """Draw `size` events in a square of side `width` over `duration`, with the origin at a corner."""
+    if kind not in KINDS:
+        raise InputError(f"The kind is {kind!r}. Give one of: {', '.join(KINDS)}.")
     if clusters > size:
         raise InputError(f"{clusters:,} clusters do not fit in {size:,} rows. Raise SIZE, or lower CLUSTER_COUNT.")
     rng = np.random.default_rng(rng)

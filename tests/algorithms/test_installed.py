@@ -45,6 +45,13 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
+def versions(path):
+    """The file as it is today, and as each release had it, if that differs."""
+    released = list((ROOT / "tests/released").glob(f"*/{path.name}"))
+    assert released
+    return {each.read_bytes(): each for each in (path, *released)}.values()
+
+
 def is_styled(path):
     return (layer := QgsVectorLayer(str(path))).featureCount() > 0 and layer.renderer().type() != "singleSymbol"
 
@@ -74,16 +81,19 @@ def test_the_commands_in_the_manual_run(installed, tmp_path, page, output):
         ("two-methods", "events", "events={} time=time", "dense peaks overlaps"),
     ],
 )
-def test_the_example_models_run(qgis_process, tmp_path, model, kind, given, outputs):
+def test_the_example_models_run_as_each_release_saved_them(qgis_process, tmp_path, model, kind, given, outputs):
     made = run("simulate", KIND=kind, OUTPUT=tmp_path / "in.gpkg", STREETS=tmp_path / "streets.gpkg")["OUTPUT"]
     parameters = [*given.format(made).split(), *(f"{name}={name}.gpkg" for name in outputs.split())]
-    done = qgis_process("run", ROOT / f"resources/models/{model}.model3", "--", *parameters, folder=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert all(QgsVectorLayer(f"{tmp_path}/{name}.gpkg").featureCount() > 0 for name in outputs.split())
-    assert is_styled(tmp_path / f"{outputs.split()[0]}.gpkg")
+    for path in versions(ROOT / f"resources/models/{model}.model3"):
+        for name in outputs.split():
+            (tmp_path / f"{name}.gpkg").unlink(missing_ok=True)
+        done = qgis_process("run", path, "--", *parameters, folder=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert all(QgsVectorLayer(f"{tmp_path}/{name}.gpkg").featureCount() > 0 for name in outputs.split())
+        assert is_styled(tmp_path / f"{outputs.split()[0]}.gpkg")
 
 
-def test_the_wheel_is_the_whole_core_and_runs_the_manuals_code_without_qgis(installed, tmp_path):
+def test_the_wheel_is_the_whole_core_and_runs_each_releases_examples_without_qgis(installed, tmp_path):
     shutil.copytree(ROOT / "core", tmp_path / "source/core")
     shutil.copy(ROOT / "pyproject.toml", tmp_path / "source")
     pip = (
@@ -103,7 +113,7 @@ def test_the_wheel_is_the_whole_core_and_runs_the_manuals_code_without_qgis(inst
         for root in (ROOT, tmp_path / "site/spacetime_clustering")
     )
     assert ours == theirs
-    for code in blocks("library.md", "python"):
+    for code in {code for page in versions(ROOT / "docs/library.md") for code in blocks(page, "python")}:
         (tmp_path / "example.py").write_text(f"import sys\nsys.modules['qgis'] = None\n{code}")
         done = installed("python", tmp_path / "example.py", first_on_path=tmp_path / "site")
         assert done.returncode == 0, done.stderr
