@@ -1,3 +1,4 @@
+import gc
 import time
 
 import pytest
@@ -12,6 +13,8 @@ def plugin(qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
+    # A layer that is collected after QGIS has closed GDAL crashes the process.
+    gc.collect()
 
 
 @pytest.fixture
