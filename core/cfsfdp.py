@@ -69,7 +69,8 @@ def _peak_tree(coords: Floats, used: CfsfdpSettings, count: int, progress: Progr
         rho = np.concatenate(
             [tree.query_ball_point(coords[distinct[some]], reach, return_length=True, workers=-1) for some in parts]
         )
-    rho = np.maximum(rho[place] - 1.0, 0)
+    # Lone points are left with rounding error, which differs between platforms and would rank them.
+    rho = np.maximum(rho[place] - 1.0, 0).round(9)
     rank = ranks(rho)
     parent, delta = link_to_denser(coords, rank, progress=part_of(progress, 0.5, 1))
     by_gamma = distinct[np.lexsort((rank[distinct], -(rho * delta)[distinct]))]
