@@ -1,14 +1,11 @@
 """The fast route for reading: a plain file's columns, through GDAL's Arrow stream."""
 
-from collections.abc import Generator
-from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from osgeo import gdal, ogr
-from qgis.core import Qgis, QgsProviderRegistry, QgsVectorLayer, QgsWkbTypes
+from qgis.core import Qgis, QgsField, QgsProviderRegistry, QgsVectorLayer, QgsWkbTypes
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt
 
 from ...core.types import Floats, Ints, Progress
@@ -16,13 +13,15 @@ from .sources import is_as_stored
 from .values import Values
 
 _FORMATS = ("GPKG", "FlatGeobuf", "ESRI Shapefile", "CSV")
+_ADDRESS = {"vsiPrefix", "path", "vsiSuffix", "layerName", "layerId", "openOptions"}
 _TYPES = tuple(
     getattr(QMetaType.Type, name)
     for name in ("Bool", "Int", "LongLong", "Double", "QString", "QDate", "QDateTime", "QByteArray")
 )
 # Before this, the stream loses the zones of times.
 _FIRST_GDAL = 3_11_00_00
-_OPTIONS = ["INCLUDE_FID=YES", "DATETIME_AS_STRING=YES", "MAX_FEATURES_IN_BATCH=32768"]
+_ROWS_IN_A_BATCH = 32_768
+_OPTIONS = ["INCLUDE_FID=YES", "DATETIME_AS_STRING=YES", f"MAX_FEATURES_IN_BATCH={_ROWS_IN_A_BATCH}"]
 
 
 class ArrowValues(Values):
@@ -44,10 +43,22 @@ class ArrowValues(Values):
             return self._values.cast(pa.large_string()).fill_null("").to_numpy().tolist()
         return Values(self.field, self._values.to_pylist()).texts()
 
+    def zoned(self) -> None:
+        """The stream gives times as text."""
+
     def _distinct(self) -> tuple[list[str], Ints]:
         encoded = self._values.dictionary_encode("encode").combine_chunks()
         distinct = ArrowValues(self.field, encoded.dictionary).at(np.arange(len(encoded.dictionary)))
         return Values(self.field, distinct.tolist()).texts(), encoded.indices.to_numpy()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows: their ids, their fields by name, and any geometries as WKB."""
+
+    ids: Ints
+    fields: dict[str, pa.Array]
+    shapes: pa.Array
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,7 @@ class PlainFile:
             and layer.providerType() == "ogr"
             and layer.storageType() in _FORMATS
             and is_as_stored(layer)
-            and {key for key, part in parts.items() if part} <= {"path", "layerName", "layerId", "openOptions"}
+            and {key for key, part in parts.items() if part} <= _ADDRESS
             and QgsWkbTypes.flatType(layer.wkbType()) in (Qgis.WkbType.Point, Qgis.WkbType.NoGeometry)
             and all(field.type() in _TYPES and not field.constraints().domainName() for field in fields)
         )
@@ -75,45 +86,28 @@ class PlainFile:
             options = [*options, f"ENCODING={encoding}"]
         elif encoding != "UTF-8":
             return None
-        return cls(parts["path"], parts.get("layerName") or parts.get("layerId") or 0, options) if is_plain else None
+        path = "".join(parts.get(key) or "" for key in ("vsiPrefix", "path", "vsiSuffix"))
+        return cls(path, parts.get("layerName") or parts.get("layerId") or 0, options) if is_plain else None
 
-    def batches(self, names: list[str]) -> Generator[tuple[Ints, list[pa.Array], pa.Array], None, None]:
-        """Of each batch of rows: the ids, the named fields, and any geometries as WKB. Close it when done."""
+    def read(self, names: list[str], expected: int, progress: Progress) -> list[Batch] | None:
+        """None if QGIS might see the rows otherwise."""
+        batches: list[Batch] = []
         # FlatGeobuf's own stream garbles a batch that has a row with no geometry.
         generic = gdal.config_option("OGR_FLATGEOBUF_STREAM_BASE_IMPL", "YES")
         with gdal.ExceptionMgr(), generic, self._open() as file:
             layer = file.GetLayer(self.table)
             layer.SetIgnoredFields([field.name for field in layer.schema if field.name not in names])
+            has_shapes = layer.GetLayerDefn().GetGeomFieldCount() > 0
             for batch in layer.GetArrowStreamAsPyArrow(_OPTIONS):
-                shapes = batch.field(batch.type.num_fields - 1) if layer.GetLayerDefn().GetGeomFieldCount() else None
-                yield (
-                    batch.field(0).to_numpy(),
-                    [batch.field(name) for name in names],
-                    getattr(shapes, "storage", shapes),
-                )
-
-    def read(
-        self, fields: dict[str, Any], expected: int, progress: Progress
-    ) -> tuple[Ints, Floats, dict[str, Values]] | None:
-        """The ids, x, y and z, and the fields by the names asked for. None if QGIS might see them otherwise."""
-        ids: list[Ints] = []
-        places, chunks = [], []
-        with closing(self.batches([field.name() for field in fields.values()])) as batches:
-            for batch_ids, columns, shapes in batches:
-                progress(min(sum(len(each) for each in ids) / max(expected, 1), 1))
-                if (xyz := _points(shapes, len(batch_ids))) is None or not all(map(_is_valid, columns)):
-                    return None
-                ids.append(batch_ids)
-                places.append(xyz)
-                chunks.append(columns)
-        # With ids that rise, the rows are in the order of any other reading of the file.
-        if not (ids and np.all(np.diff(np.concatenate(ids)) > 0) and self._is_exact()):
+                shapes = batch.field(batch.type.num_fields - 1) if has_shapes else pa.nulls(len(batch))
+                fields = {name: batch.field(name) for name in names}
+                batches.append(Batch(batch.field(0).to_numpy(), fields, getattr(shapes, "storage", shapes)))
+                progress(min(len(batches) * _ROWS_IN_A_BATCH / max(expected, 1), 1))
+        if not (batches and all(_is_valid(column) for each in batches for column in each.fields.values())):
             return None
-        arrays = map(pa.chunked_array, zip(*chunks, strict=True))
-        named: dict[str, Values] = {
-            name: ArrowValues(fields[name], array) for name, array in zip(fields, arrays, strict=True)
-        }
-        return np.concatenate(ids), np.concatenate(places), named
+        # With ids that rise, the rows are in the order of any other reading of the file.
+        ids_rise = np.all(np.diff(np.concatenate([each.ids for each in batches])) > 0)
+        return batches if ids_rise and self._is_exact() else None
 
     def _open(self) -> gdal.Dataset:
         return gdal.OpenEx(self.path, gdal.OF_VECTOR, open_options=self.options)
@@ -134,6 +128,16 @@ class PlainFile:
                 return found.GetNextFeature() is None
 
 
+def values_in(batches: list[Batch], field: QgsField) -> Values:
+    return ArrowValues(field, pa.chunked_array([batch.fields[field.name()] for batch in batches]))
+
+
+def places_in(batches: list[Batch]) -> Floats | None:
+    """The x, y and z of each row. None if any has a geometry that is no plain point."""
+    parts = [xyz for batch in batches if (xyz := _points(batch.shapes, len(batch.ids))) is not None]
+    return np.concatenate(parts) if len(parts) == len(batches) else None
+
+
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
@@ -146,10 +150,10 @@ def _is_valid(column: pa.Array) -> bool:
     return True
 
 
-def _points(shapes: pa.Array | None, count: int) -> Floats | None:
+def _points(shapes: pa.Array, count: int) -> Floats | None:
     """From little-endian WKB points, or None if there is anything else."""
     xyz = np.full((count, 3), np.nan)
-    if shapes is None or shapes.null_count == count:
+    if shapes.null_count == count:
         return xyz
     _, offsets, data = shapes.buffers()
     ends = np.frombuffer(offsets, np.int32)[shapes.offset : shapes.offset + count + 1]

@@ -52,8 +52,7 @@ def located(job: Job, source: Source) -> Source:
     in_crs = f", in {crs.userFriendlyIdentifier()}" if crs.isValid() else ""
     job.log(f"The places are read from '{x}' and '{y}'{in_crs}.")
     layer = features if source.axes else _points_from(source, x, y, job.progress(0, 0.05))
-    layer.setCrs(crs)
-    return Source.of_own(layer, time_field=source.time_field)
+    return _placed(source, layer, crs)
 
 
 def _given_crs(job: Job) -> QgsCoordinateReferenceSystem:
@@ -87,9 +86,16 @@ def _in_crs(job: Job, source: Source, crs: QgsCoordinateReferenceSystem) -> Sour
     if own.isValid():
         job.warn(f"CRS is not used, since the layer has its own: {own.userFriendlyIdentifier()}.")
         return source
-    layer = source.copy(job.progress(0, 0.05))
+    return _placed(source, source.copy(job.progress(0, 0.05)), crs)
+
+
+def _placed(source: Source, layer: QgsVectorLayer, crs: QgsCoordinateReferenceSystem) -> Source:
+    """The source's rows, which the run's own layer now holds."""
     layer.setCrs(crs)
-    return Source.of_own(layer, time_field=source.time_field)
+    placed = Source.of_own(layer, time_field=source.time_field)
+    placed.has_decimal_commas = source.has_decimal_commas
+    placed.times_as_written = source.times_as_written
+    return placed
 
 
 def _points_from(source: Source, x: str, y: str, progress: Progress) -> QgsVectorLayer:
@@ -97,8 +103,12 @@ def _points_from(source: Source, x: str, y: str, progress: Progress) -> QgsVecto
     if rows.isSpatial():
         rows.dataProvider().changeGeometryValues(dict.fromkeys(rows.allFeatureIds(), QgsGeometry()))
     layer = copied_as(rows, rows.fields(), Qgis.WkbType.Point)
-    xy = np.column_stack([read_numbers(read_field(layer, name)) for name in (x, y)])
+    columns = [read_field(layer, name) for name in (x, y)]
+    xy = np.column_stack(list(map(read_numbers, columns)))
     placed = np.flatnonzero(np.isfinite(xy).all(axis=1))
+    if len(xy) and not len(placed):
+        example = " and ".join(f"'{column[:1].texts()[0][:40]}' in '{column.field.name()}'" for column in columns)
+        raise InputError(f"No row has numbers for its place: the first has {example}. Give plain decimal numbers.")
     points = (QgsGeometry.fromPointXY(QgsPointXY(*place)) for place in xy[placed].tolist())
     # A memory layer numbers its features from 1.
     layer.dataProvider().changeGeometryValues(dict(zip((placed + 1).tolist(), points, strict=True)))

@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import parse_qsl, quote
 
-from qgis.core import QgsVectorLayer
+from qgis.core import Qgis, QgsFeatureRequest, QgsFeatureSource, QgsField, QgsVectorLayer
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.types import InputError
 from ..job import Job
-from .cells import HEAD_ROWS, Layout, holds_any, layer_of, named_fields, table_of
+from .cells import Layout, layer_of
+from .headers import HEAD_ROWS, holds_any, named_fields, table_of
 from .sources import Source
+from .values import Values, as_text
 
 _SUFFIXES = (".csv", ".tsv", ".psv", ".txt", ".dat", "")
 # The earlier wins a tie.
@@ -51,7 +53,7 @@ def table_in(job: Job, path: Path, layer: QgsVectorLayer | None) -> Source | Non
         separator = max(_SEPARATORS, key=partial(_fit, head, named_fields(job)))
         rows = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            return table_of(job, path.name, rows, has_decimal_commas=separator == ";")
+            return table_of(job, path.name, rows, by_semicolons=separator == ";")
         except csv.Error as error:
             raise InputError(
                 f"{path.name} cannot be read as a table: at line {rows.line_num:,}, {error}. Look for a quotation "
@@ -59,15 +61,18 @@ def table_in(job: Job, path: Path, layer: QgsVectorLayer | None) -> Source | Non
             ) from error
 
 
-def as_written(layer: QgsVectorLayer) -> QgsVectorLayer | None:
-    """A twin of a delimited text layer, in which its dates and times are text."""
-    timed = [field.name() for field in layer.fields() if field.isDateOrTime()]
-    if layer.providerType() != "delimitedtext" or not timed:
+def as_written(layer: QgsVectorLayer, features: QgsFeatureSource, name: str) -> Values | None:
+    """The text of a field, for these features of the layer. None for a virtual or a joined field.
+
+    Where one time in a column is spelt otherwise, QGIS keeps only the dates. It also drops any AM or PM.
+    """
+    twin = QgsVectorLayer(f"{layer.source()}&field={quote(name, safe='')}:text", "", "delimitedtext")
+    if name not in twin.fields().names():
         return None
-    types = "".join(f"&field={quote(name, safe='')}:text" for name in timed)
-    twin = QgsVectorLayer(layer.source() + types, "", "delimitedtext")
-    # A virtual or joined field is not in the file.
-    return twin if twin.isValid() else None
+    request = QgsFeatureRequest().setFlags(Qgis.FeatureRequestFlag.NoGeometry)
+    written = {feature.id(): as_text(feature[name]) for feature in twin.getFeatures(request)}
+    texts = [written.get(feature.id(), "") for feature in features.getFeatures(request.setNoAttributes())]
+    return Values(QgsField(name, QMetaType.Type.QString), texts)
 
 
 @contextmanager

@@ -37,7 +37,8 @@ def _with_limits(job: Job, columns: list[Values]) -> Floats:
         texts = [] if column.field.isNumeric() else list(map(str.lstrip, column.texts()))
         sign = [text.startswith(_ABOVE) - text.startswith(_BELOW) for text in texts]
         signs.append(np.array(sign or np.zeros(len(column)), np.int8))
-        bare.append(Values(column.field, [text.lstrip("<≤>≥=") for text in texts]) if any(sign) else column)
+        unsigned = Values(column.field, [text.lstrip("<≤>≥=") for text in texts], column.beside_decimal_commas)
+        bare.append(unsigned if any(sign) else column)
     values = read_numbers(*bare)
     side = np.concatenate(signs) * np.isfinite(values)
     limits = values.copy() if side.any() else values

@@ -15,12 +15,14 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from ...core.types import Floats, Progress, silent
+from ..bulk import collector_paused
 from ..job import is_null
 from .values import Values
 
 _ROWS_IN_A_STEP = 5000
 
 
+@collector_paused()
 def read_field(layer: QgsVectorLayer, name: str) -> Values:
     values, _ = QgsVectorLayerUtils.getValues(layer, name)
     if QVariant in set(map(type, values)):

@@ -1,5 +1,6 @@
 """What an input parameter stands for: a layer as QGIS shows it, or a file that needs more to be a layer."""
 
+from functools import partial
 from pathlib import Path
 
 from qgis.core import (
@@ -92,7 +93,8 @@ def _as_qgis_shows(job: Job, parameter: str) -> Source:
     source = Source(features, _whole_layer(job, parameter))
     if (layer := job.layer(parameter)) is not None:
         workbooks.check_dates(layer)
-        source.as_written = delimited.as_written(layer)
+        if layer.providerType() == "delimitedtext":
+            source.times_as_written = partial(delimited.as_written, layer, features)
     return source
 
 

@@ -1,5 +1,6 @@
 """The rows of an input, and a copy of them in memory."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ from qgis.PyQt.QtCore import QMetaType, QThread
 from ...core.numerics.threads import awaited
 from ...core.types import InputError, Progress
 from ..job import as_feedback
+from .values import Values
 
 if TYPE_CHECKING:
     from .columnar import PlainFile
@@ -38,8 +40,12 @@ class Source:
         self.time_field: str | None = None
         # The x and y fields of a table that has its points from them, but no CRS yet.
         self.axes: tuple[str, str] | None = None
-        # A delimited text layer that shows the same features with every field as it is written.
-        self.as_written: QgsVectorLayer | None = None
+        # Whether it is text whose other numbers show that 1.200 is twelve hundred.
+        self.has_decimal_commas = False
+        # Of a delimited text layer: reads a field's text, where QGIS gives dates or times.
+        self.times_as_written: Callable[[str], Values | None] | None = None
+        # Whether all its fields are to be written by columns, if they can be read so.
+        self.is_streamed = False
         self._copy: QgsVectorLayer | None = None
         self._copying: Future[QgsVectorLayer] | None = None
         self._stop_copying = QgsFeedback()

@@ -1,19 +1,21 @@
 """The only way to read a layer: its columns and places as arrays."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from qgis.core import Qgis, QgsFeatureRequest, QgsFeatureSource, QgsField, QgsFields
+from qgis.core import QgsFeatureSource, QgsField, QgsFields
 from qgis.PyQt.QtCore import QMetaType
 
-from ...core.types import Floats, InputError, Ints, Progress, part_of, silent
-from ..job import Job, is_null
+from ...core.types import Floats, InputError, Progress, part_of, silent
+from ..job import Job
 from .memory import read_field, read_places, read_shapes
 from .opening import source_for
 from .sources import Source
 from .values import Values
 
-CHANGED = "The input layer changed while the tool ran. Run it again."
+if TYPE_CHECKING:
+    from .columnar import Batch
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Table:
     fid_rises: bool
     # Each row's geometry as WKB, if that was asked for.
     shapes: list[bytes | None]
-    # The features' ids, if the columnar route read them.
-    ids: Ints | None
+    # The whole rows, if they are to be written by columns.
+    batches: "list[Batch] | None"
 
     def __len__(self) -> int:
         return len(self.xy)
@@ -53,10 +55,12 @@ def read_table(
     has_fid = present.lookupField("fid") == 0 and present.at(0).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
     if has_fid:
         fields["fid"] = present.at(0)
-    ids, wkb = None, []
-    if source.file and not shapes and (read := source.file.read(fields, expected, progress)):
-        ids, xyz, columns = read
+    wanted = present.names() if source.is_streamed else [field.name() for field in fields.values()]
+    batches = source.file.read(wanted, expected, progress) if source.file and not shapes else None
+    if batches and (read := _from_batches(batches, fields)):
+        (xyz, columns), wkb = read, []
     else:
+        batches = None
         copy = source.copy(part_of(progress, 0, 0.5))
         xyz = read_places(copy, part_of(progress, 0.5, 0.8))
         columns = {name: _read_column(source, field, part_of(progress, 0.8, 1)) for name, field in fields.items()}
@@ -65,8 +69,10 @@ def read_table(
         raise InputError(
             f"{parameter} says that it has {expected:,} rows, but gives none. Check its file or its database."
         )
+    for column in columns.values():
+        column.beside_decimal_commas = source.has_decimal_commas
     fid_rises = has_fid and bool(np.all(np.diff(columns["fid"].numbers(), prepend=-1) > 0))
-    return Table(source, xyz[:, :2], xyz[:, 2], columns, fid_rises, wkb, ids)
+    return Table(source, xyz[:, :2], xyz[:, 2], columns, fid_rises, wkb, batches if source.is_streamed else None)
 
 
 def field_named(fields: QgsFields, name: str) -> QgsField:
@@ -78,12 +84,15 @@ def field_named(fields: QgsFields, name: str) -> QgsField:
     return fields.at(index)
 
 
+def _from_batches(batches: "list[Batch]", fields: dict[str, QgsField]) -> tuple[Floats, dict[str, Values]] | None:
+    from .columnar import places_in, values_in
+
+    xyz = places_in(batches)
+    return None if xyz is None else (xyz, {name: values_in(batches, field) for name, field in fields.items()})
+
+
 def _read_column(source: Source, field: QgsField, progress: Progress) -> Values:
     progress(0)
-    if source.as_written is None or not field.isDateOrTime():
-        return read_field(source.copy(progress), field.name())
-    # Where one time in delimited text is spelt otherwise, QGIS keeps only the dates, and it drops any AM or PM.
-    request = QgsFeatureRequest().setFlags(Qgis.FeatureRequestFlag.NoGeometry)
-    written = {feature.id(): feature[field.name()] for feature in source.as_written.getFeatures(request)}
-    texts = [written.get(feature.id()) for feature in source.features.getFeatures(request.setNoAttributes())]
-    return Values(QgsField(field.name(), QMetaType.Type.QString), [None if is_null(text) else text for text in texts])
+    if source.times_as_written and field.isDateOrTime() and (written := source.times_as_written(field.name())):
+        return written
+    return read_field(source.copy(progress), field.name())

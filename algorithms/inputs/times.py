@@ -109,6 +109,10 @@ def _from_field(job: Job, column: Values, pattern: str | None, progress: Progres
         raise InputError(
             f"The field '{name}' has no dates. Give the date as DATETIME_FIELD, and it as TIME_OF_DAY_FIELD."
         )
+    if column.field.isDateOrTime() and (zoned := column.zoned()):
+        instants, offsets = zoned
+        days, seconds = np.divmod(instants + offsets, DAY)
+        return Written(days * DAY, seconds, offsets, ["stored"])
     if column.field.isDateOrTime():
         return replace(read_dates(column.texts(), None, name, progress), formats=["stored"])
     if pattern:

@@ -1,7 +1,6 @@
 """A field's values."""
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -17,14 +16,15 @@ _ISO = Qt.DateFormat.ISODateWithMs
 class Values:
     """A field, and its value in each row. NULL is None. The columnar route has a faster kind of its own."""
 
-    def __init__(self, field: QgsField, values: Sequence[Any]) -> None:
+    def __init__(self, field: QgsField, values: Sequence[Any], beside_decimal_commas: bool = False) -> None:
         self.field, self._values = field, values
+        self.beside_decimal_commas = beside_decimal_commas
 
     def __len__(self) -> int:
         return len(self._values)
 
     def __getitem__(self, rows: slice) -> "Values":
-        return type(self)(self.field, self._values[rows])
+        return type(self)(self.field, self._values[rows], self.beside_decimal_commas)
 
     def at(self, rows: Ints | list[int]) -> np.ndarray:
         """As QGIS gives them."""
@@ -36,12 +36,17 @@ class Values:
 
     def texts(self) -> list[str]:
         """Dates and times are in ISO 8601, with an offset only if they have a zone."""
-        kinds = set(map(type, self._values))
-        if kinds == {str}:
-            return list(self._values)
-        if kinds == {QDateTime} and Qt.TimeSpec.LocalTime not in set(map(QDateTime.timeSpec, self._values)):
-            return list(map(QDateTime.toString, self._values, repeat(_ISO)))
-        return list(map(as_text, self._values))
+        return list(self._values if set(map(type, self._values)) == {str} else map(as_text, self._values))
+
+    def zoned(self) -> tuple[Floats, Floats] | None:
+        """Seconds from 1970 and from UTC, if all are date-times with a zone. It spares spelling them out."""
+        values = self._values
+        if set(map(type, values)) != {QDateTime} or Qt.TimeSpec.LocalTime in set(map(QDateTime.timeSpec, values)):
+            return None
+        if not all(map(QDateTime.isValid, values)):
+            return None
+        ticks = np.fromiter(map(QDateTime.toMSecsSinceEpoch, values), float, len(values))
+        return ticks / 1000, np.fromiter(map(QDateTime.offsetFromUtc, values), float, len(values))
 
     def keys(self) -> tuple[list[str], Ints]:
         """The distinct texts in their natural order, without spaces around them, and which each row has."""

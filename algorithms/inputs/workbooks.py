@@ -11,7 +11,8 @@ from qgis.PyQt.QtCore import QXmlStreamReader
 
 from ...core.types import InputError
 from ..job import Job
-from .cells import HEAD_ROWS, Row, holds_any, named_fields, table_of
+from .cells import Row
+from .headers import HEAD_ROWS, holds_any, named_fields, table_of
 from .sources import Source
 
 _EXCEL = (".xlsx", ".xlsm")

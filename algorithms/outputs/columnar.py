@@ -2,7 +2,6 @@
 
 import shutil
 from concurrent.futures import CancelledError
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +9,19 @@ import pyarrow as pa
 from osgeo import gdal, ogr
 
 from ...core.numerics.threads import attended
-from ...core.types import InputError, Ints, Progress, part_of
-from ..inputs.columnar import PlainFile
-from ..inputs.table import CHANGED, Table
+from ...core.types import Progress, counted, part_of
+from ..inputs.columnar import Batch
 from .columns import Column
 
 
-def fill_geopackage(path: Path, table: Table, columns: list[Column], names: list[str], progress: Progress) -> None:
+def fill_geopackage(
+    path: Path, batches: list[Batch], columns: list[Column], names: list[str], progress: Progress
+) -> None:
     """Add the rows to the file's one table, which is empty. `names` are those of all its fields."""
-    source, ids = table.opened.file, table.ids
-    if source is None or ids is None:
-        raise ValueError("The table was not read from a plain file.")
 
     def work(report: Progress) -> None:
         try:
-            _fill(path, source, ids, columns, names, part_of(report, 0, 0.7))
+            _fill(path, batches, columns, names, part_of(report, 0, 0.7))
             report(1)
         except CancelledError:
             # The run has ended by now, and on Windows it could not remove a file that was open.
@@ -34,28 +31,23 @@ def fill_geopackage(path: Path, table: Table, columns: list[Column], names: list
     attended(work, progress)
 
 
-def _fill(
-    path: Path, source: PlainFile, ids: Ints, columns: list[Column], names: list[str], progress: Progress
-) -> None:
+def _fill(path: Path, batches: list[Batch], columns: list[Column], names: list[str], progress: Progress) -> None:
     # GDAL builds the index beside the writing, on another core, but only in a file that it has just made.
     empty, done = path.rename(path.with_name(f"empty-{path.name}")), 0
     with (
         gdal.ExceptionMgr(),
         ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as file,
-        closing(source.batches(names[: -len(columns)])) as batches,
     ):
         layer = _table_like(empty, file)
         geometry, options = layer.GetGeometryColumn(), _key_columns(layer)
         # As QGIS writes a row with no geometry.
         nowhere = bytes(ogr.Geometry(layer.GetGeomType()).ExportToIsoWkb(ogr.wkbNDR))
         file.StartTransaction()
-        for batch_ids, fields, shapes in batches:
-            rows = slice(done, done := done + len(batch_ids))
-            if not np.array_equal(batch_ids, ids[rows]):
-                raise InputError(CHANGED)
-            arrays = [*fields, *(_arrow(column.values[rows]) for column in columns)]
-            layer.WritePyArrow(pa.record_batch([*arrays, shapes.fill_null(nowhere)], [*names, geometry]), options)
-            progress(done / len(ids))
+        for batch in counted(batches, progress):
+            rows = slice(done, done + len(batch.ids))
+            arrays = [*batch.fields.values(), *(_arrow(column.values[rows]) for column in columns)]
+            layer.WritePyArrow(pa.record_batch([*arrays, batch.shapes.fill_null(nowhere)], [*names, geometry]), options)
+            done = rows.stop
         file.CommitTransaction()
     empty.unlink()
 

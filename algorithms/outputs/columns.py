@@ -36,7 +36,8 @@ class Column:
         values = self.values[rows]
         if values.dtype.kind == "M":
             ticks = np.ma.masked_where(np.isnat(values), values.astype(np.int64)).tolist()
-            return [None if tick is None else QDateTime.fromMSecsSinceEpoch(tick, Qt.TimeSpec.UTC) for tick in ticks]
+            after_1970 = QDateTime.fromMSecsSinceEpoch(0, Qt.TimeSpec.UTC).addMSecs
+            return [None if tick is None else after_1970(tick) for tick in ticks]
         return (np.ma.masked_invalid(values) if values.dtype.kind == "f" else values).tolist()
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.types import InputError, Progress
+from ..bulk import collector_paused
 from ..inputs.memory import read_field
 from ..job import Job, as_feedback
 from .columns import Column, with_columns
@@ -46,6 +47,7 @@ def _feature_at(geometry: QgsGeometry) -> QgsFeature:
     return feature
 
 
+@collector_paused()
 def add_columns(layer: QgsVectorLayer, columns: list[Column], progress: Progress) -> None:
     provider, first = layer.dataProvider(), layer.fields().count()
     provider.addAttributes(with_columns(layer.fields(), columns).toList()[first:])
@@ -54,11 +56,8 @@ def add_columns(layer: QgsVectorLayer, columns: list[Column], progress: Progress
     for start in range(0, count, _ROWS_IN_A_BATCH):
         progress(start / count)
         rows = np.arange(start, min(start + _ROWS_IN_A_BATCH, count))
-        changes: list[dict[int, object]] = [{} for _ in range(len(rows))]
-        for index, column in enumerate(columns, start=first):
-            for change, value in zip(changes, column.python_values(rows), strict=True):
-                if value is not None:
-                    change[index] = value
+        values = zip(*(column.python_values(rows) for column in columns), strict=True)
+        changes = map(dict, map(zip, repeat(range(first, first + len(columns))), values))
         # A memory layer numbers its features from 1.
         if not provider.changeAttributeValues(dict(enumerate(changes, start=start + 1))):
             raise RuntimeError(provider.errors())

@@ -68,16 +68,18 @@ class Writer:
         job.closing.callback(self._waiting.clear)
         self._stylings: dict[str, _Styling] = {}
         self._results: dict[str, Any] = {}
-        extends_input = job.tool.parameterDefinition("FIELD_NAME") and self.wants("OUTPUT")
-        if extends_input and self._targets["OUTPUT"].driver != "GPKG":
-            source_for(job, "INPUT").start_copy()
+        if job.tool.parameterDefinition("FIELD_NAME") and self.wants("OUTPUT"):
+            source = source_for(job, "INPUT")
+            source.is_streamed = self._targets["OUTPUT"].driver == "GPKG"
+            if not source.is_streamed:
+                source.start_copy()
 
     def wants(self, name: str) -> bool:
         return name in self._targets
 
     def extend(self, name: str, table: "Table", columns: list[Column], style: Style, progress: Progress) -> None:
         """Write a copy of an input's rows, with more columns."""
-        if table.ids is not None and self._targets[name].driver == "GPKG":
+        if table.batches:
             self._stream(name, table, columns, style, progress)
         else:
             copy = table.opened.copy(part_of(progress, 0, 0.3))
@@ -171,7 +173,7 @@ class Writer:
         empty = QgsMemoryProviderUtils.createMemoryLayer("", fields, source.wkbType(), source.sourceCrs(), False)
         write_file(self._job, empty, target, staged, silent, keeps_fid=table.fid_rises)
         try:
-            fill_geopackage(staged, table, columns, fields.names(), progress)
+            fill_geopackage(staged, table.batches or [], columns, fields.names(), progress)
         except RuntimeError as error:
             raise unwritten(target, str(error)) from error
         check_arrived(target, staged, len(table))

@@ -16,10 +16,11 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QMetaType
+from qgis.PyQt.QtCore import QDate, QMetaType
 
 from spacetime_clustering.algorithms.inputs import columnar, opening, sources
 from spacetime_clustering.algorithms.outputs import columnar as columnar_output
+from spacetime_clustering.algorithms.outputs.formats import driver_of
 from spacetime_clustering.tests.support.layers import Feedback, burst_layer, bursts, run, save
 from spacetime_clustering.tests.support.strategies import seeds
 
@@ -47,7 +48,7 @@ TIMES = {"zoned": ogr.OFTDateTime, "text": ogr.OFTString, "epoch": ogr.OFTReal}
 
 def write_file(path, rng, axes, odd):
     reference = osr.SpatialReference(epsg=32633)
-    with ogr.GetDriverByName("GPKG" if path.suffix == ".gpkg" else "FlatGeobuf").CreateDataSource(str(path)) as file:
+    with ogr.GetDriverByName(driver_of(path)).CreateDataSource(str(path)) as file:
         kind = ogr.CreateGeometryFromWkt(f"POINT {axes} EMPTY").GetGeometryType()
         layer = file.CreateLayer("rows", reference, kind, ["SPATIAL_INDEX=NO"])
         for name, (kind, subtype, _) in (FIELDS | {name: (kind, 0, []) for name, kind in TIMES.items()}).items():
@@ -108,6 +109,20 @@ def test_both_routes_give_identical_outputs(tmp_path_factory, seed, suffix, axes
     assert was_taken or odd in ("single", "junk")
     for ours, theirs in zip(fast, slow, strict=True):
         assert ours == theirs
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "ISO-8859-1", "unstated"])
+def test_both_routes_read_a_shapefile_alike(tmp_path, encoding):
+    notes, days = ["été", "", None, " b"] * 60, [QDate(2021, 3, 4), None] * 120
+    source = save(burst_layer(note=notes, day=days, share=[0.1, None] * 120), tmp_path / "utf.shp")
+    options = ["ENCODING=" + encoding.replace("unstated", "UTF-8")]
+    gdal.VectorTranslate(path := str(tmp_path / "in.shp"), source, layerCreationOptions=options)
+    if encoding == "unstated":
+        (tmp_path / "in.cpg").unlink()
+    with gdal.OpenEx(path, gdal.OF_UPDATE, open_options=["AUTO_REPACK=NO"]) as file:
+        file.GetLayer(0).DeleteFeature(7)
+    fast, slow, was_taken = both_routes(tmp_path, path, DISTANCE=300, WINDOW="1 d", GROUP_FIELDS=["note"])
+    assert (fast, was_taken) == (slow, True)
 
 
 def _selected(layer):

@@ -1,6 +1,5 @@
 """A run changes only the layers that it was asked to write, and either all of them or none."""
 
-import gc
 import os
 import sqlite3
 from contextlib import closing, nullcontext, suppress
@@ -12,6 +11,7 @@ import pytest
 from osgeo import gdal, osr
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsVectorLayer
 
+from spacetime_clustering.algorithms.bulk import collector_paused
 from spacetime_clustering.algorithms.inputs import sources
 from spacetime_clustering.algorithms.outputs import containers, landing, safeguards, writer
 from spacetime_clustering.algorithms.outputs.formats import COLLECTIONS, DATABASES, driver_of, offered_suffixes
@@ -172,15 +172,22 @@ def test_a_file_that_the_project_holds_open_is_refused_by_its_layers_name(tmp_pa
         run("stdbscan", events(), context=context, OUTPUT=path)
 
 
+def open_in(folder):
+    return [path for handle in Path("/proc/self/fd").iterdir() if folder in (path := handle.resolve()).parents]
+
+
 @pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="needs the list of open files")
-@pytest.mark.parametrize("suffix", ["gpkg", "shp", "csv", "geojson"])
-def test_no_output_stays_open(tmp_path, suffix):
-    gc.disable()
-    try:
-        run("stdbscan", events(), **GIVEN, **{name: tmp_path / f"{name}.{suffix}" for name in LAYERS})
-        assert [path for fd in Path("/proc/self/fd").iterdir() if tmp_path in (path := fd.resolve()).parents] == []
-    finally:
-        gc.enable()
+@pytest.mark.parametrize("suffix", offered_suffixes())
+def test_no_output_is_open_when_it_is_moved_or_after_the_run(tmp_path, monkeypatch, suffix):
+    """Windows could not move it."""
+    source, replace, held = save(events(), tmp_path / "in.gpkg"), os.replace, []
+    (folder := tmp_path / "out").mkdir()
+    monkeypatch.setattr(sources, "_WORTH_COLUMNS", 0)
+    monkeypatch.setattr(os, "replace", lambda *paths: held.extend(open_in(folder)) or replace(*paths))
+    with collector_paused():
+        for _ in range(1 if suffix == "gdb" else 2):
+            run("stdbscan", source, **GIVEN, **{name: folder / f"{name}.{suffix}" for name in LAYERS})
+        assert held == open_in(folder) == []
 
 
 def test_points_in_a_csv_have_their_coordinates(tmp_path):

@@ -178,6 +178,7 @@ def test_any_table_may_have_coordinates_and_any_layer_may_be_given_a_crs():
         ("a.csv", text_of().replace(".", ","), {}, "more values than the header"),
         ("a.csv", text_of().replace(",2021", ',"2021', 1), {}, "quotation mark"),
         ("a.csv", text_of(("lon", "lat", "time", "année")).encode("cp1252"), {}, "ENCODING"),
+        ("a.csv", "lon,lat,time\n10.5 E,50.1 N,2021-03-25\n", {}, "'10.5 E' in 'lon'"),
         ("a.csv", "\n", {}, "is empty"),
         ("a.csv.gz", gzip.compress(text_of().encode())[:-20], {}, "exists but cannot be read"),
         ("a.gpkg", "no database", {}, "exists but cannot be read"),
@@ -188,6 +189,21 @@ def test_any_table_may_have_coordinates_and_any_layer_may_be_given_a_crs():
 def test_what_cannot_be_read_is_named(tmp_path, name, content, parameters, said):
     with pytest.raises(QgsProcessingException, match=said):
         clustered(tmp_path / name, content, **parameters)
+
+
+@pytest.mark.parametrize(("mark", "peak"), [(",", 1200), (".", 950)])
+def test_a_dot_between_thousands_follows_the_files_decimal_mark(tmp_path, mark, peak):
+    rows = [
+        (x.replace(".", mark), y.replace(".", mark), time, size)
+        for (x, y, time), size in zip(ROWS, ["1.200", "950"] * 6, strict=True)
+    ]
+    content = text_of(("lon", "lat", "time", "size"), rows, ";")
+    found = clustered(tmp_path / "a.csv", content, PEAK_FIELD="size", CLUSTERS="memory:")
+    assert found.column("PEAK_VALUE", "CLUSTERS") == [peak, peak]
+
+
+def test_a_header_alone_gives_an_empty_output(tmp_path):
+    assert clustered(tmp_path / "a.csv", text_of(rows=[])).layer().fields().names()[:3] == ["lon", "lat", "time"]
 
 
 def test_another_encoding_can_be_given(tmp_path):

@@ -17,6 +17,7 @@ DBSCAN, STAYS = (
     TIME | {"DISTANCE": 300, "WINDOW": "1 d", "MIN_SIZE": 10},
     TRACKS | {"DISTANCE": 50, "MIN_DURATION": "3 min"},
 )
+NATIVE_DBSCAN = TIME | {"EPS": 300, "EPS2": 86_400_000, "MIN_SIZE": 10}
 METHODS = {
     **dict.fromkeys(["stdpcrdmd", "stdbscan", "stoptics", "stsnndpc", "densitypeaks"], ("events", TIME)),
     **dict.fromkeys(["stcfsfdp", "staypoints", "stagnes"], ("tracks", TRACKS)),
@@ -124,7 +125,7 @@ def file_to_file():
     rows = []
     for size, time in ((1000, "UTC"), (100_000, "UTC"), (MILLION, "UTC"), (100_000, "zoneless"), (MILLION, "zoneless")):
         path = layer("events", size, time=time)
-        theirs = run("native:stdbscanclustering", path, TIME | {"EPS": 300, "EPS2": 86_400_000, "MIN_SIZE": 10})
+        theirs = run("native:stdbscanclustering", path, NATIVE_DBSCAN)
         rows.append(
             beside(f"`stdbscan`, {size:,} events, {time} times", run("stdbscan", path, DBSCAN), "QGIS's own", theirs)
         )
@@ -146,6 +147,18 @@ def file_to_file():
         ours = run(tool, path, STAYS)
         rows += [beside(f"`{tool}`, a million fixes in degrees", ours, *other) for other in others.items()]
     yield table(["Job", "Ours", "Peer", "Theirs", "Times as fast"], rows)
+
+
+def routes():
+    yield """`stdbscan` with its thresholds given, on 100,000 events, through `processing.run`. Text and memory layers
+    are loaded beforehand. The times are in UTC, which is QGIS's best case."""
+    rows, path = [], layer("events", 100_000)
+    for source in files.SOURCES:
+        for label, output in (("a GeoPackage", {}), ("a temporary layer", {"OUTPUT": "TEMPORARY_OUTPUT"})):
+            ours = run("stdbscan", path, DBSCAN | output, source=source)
+            theirs = run("native:stdbscanclustering", path, NATIVE_DBSCAN | output, source=source)
+            rows.append([source, label, ours, theirs, ours.times_faster_than(theirs)])
+    yield table(["From", "To", "Ours", "QGIS's own", "Times as fast"], rows)
 
 
 def every_tool():
@@ -189,27 +202,20 @@ def other_layers():
         **{
             f"`stdpcrdmd`, the catalogue of {place}": (
                 "stdpcrdmd",
-                _converted(f"events/{name}"),
+                str(DATA / f"events/{name}.csv.gz"),
                 {"DATETIME_FIELD": field},
             )
             for place, (name, field) in real.items()
         },
-        "`stcfsfdp`, GeoLife": ("stcfsfdp", _converted("tracks/geolife_11_users"), TIME | {"GROUP_FIELDS": "user"}),
+        "`stcfsfdp`, GeoLife": (
+            "stcfsfdp",
+            str(DATA / "tracks/geolife_11_users.csv.gz"),
+            TIME | {"GROUP_FIELDS": "user"},
+        ),
         "`stdbscan`, ten million events": ("stdbscan", layer("events", 10 * MILLION), DBSCAN),
         "`stcfsfdp`, ten million fixes": ("stcfsfdp", layer("tracks", 10 * MILLION), TRACKS),
     }
     yield table(["Job", "File to file"], [[label, run(*case)] for label, case in cases.items()])
-
-
-def _converted(name):
-    from osgeo import gdal
-
-    gdal.UseExceptions()
-    source = gdal.OpenEx(
-        f"/vsigzip/{DATA / name}.csv.gz", open_options=["X_POSSIBLE_NAMES=lon", "Y_POSSIBLE_NAMES=lat"]
-    )
-    gdal.VectorTranslate(path := f"{FOLDER.name}/{Path(name).name}.gpkg", source, options="-a_srs EPSG:4326")
-    return path
 
 
 write_page(
@@ -221,6 +227,7 @@ write_page(
     10. Tracks, cities and sensors come from the [simulator](simulate.md).""",
     {
         "Beside the peers, file to file": file_to_file,
+        "Each route in and out": routes,
         "Beside the peers, on arrays": on_arrays,
         "Every tool": every_tool,
         "Each way of running a tool": interfaces,

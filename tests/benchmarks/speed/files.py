@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import numpy as np
 
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.tests.benchmarks import peers
+
+FOLDER = tempfile.TemporaryDirectory()
+SOURCES = ("GeoPackage", "Shapefile", "Delimited text", "Memory")
 
 
 def _start_qgis(folder):
@@ -29,6 +33,27 @@ def _load_plugin():
     return plugin
 
 
+def _as_source(path, source):
+    from qgis.core import QgsFeatureRequest, QgsVectorLayer
+
+    from spacetime_clustering.tests.support.layers import save
+
+    if source == "GeoPackage":
+        return path
+    layer, copy = QgsVectorLayer(path), Path(tempfile.mkdtemp(dir=FOLDER.name), "in")
+    if source == "Memory":
+        return layer.materialize(QgsFeatureRequest())
+    lines = ["x,y,time,label"]
+    for row in layer.getFeatures():
+        x, y = row.geometry().asPoint()
+        lines.append(f"{x:.2f},{y:.2f},{row['time'].toString('yyyy-MM-ddTHH:mm:ssZ')},{row['label']}")
+    copy.write_text("\n".join(lines))
+    address = f"{copy.as_uri()}?type=csv&xField=x&yField=y&crs={layer.crs().authid()}"
+    if source == "Delimited text":
+        return QgsVectorLayer(address, "in", "delimitedtext")
+    return save(QgsVectorLayer(f"{address}&field=time:text", "in", "delimitedtext"), copy.with_suffix(".shp"))
+
+
 def loading(path):
     """The call returns the seconds that the first load took."""
     application, start = _start_qgis(Path(path).parent), time.perf_counter()
@@ -36,9 +61,9 @@ def loading(path):
     return lambda: kept[-1]
 
 
-def in_qgis(name, path, given, through="processing.run"):
+def in_qgis(name, path, given, through="processing.run", source="GeoPackage"):
     """The call returns the longest wait between two moves of the progress bar. Each move checks for Cancel."""
-    folder, full_name = Path(path).parent, name if ":" in name else f"spacetime:{name}"
+    folder, full_name = Path(FOLDER.name), name if ":" in name else f"spacetime:{name}"
     parameters = {"INPUT": path} | ({} if name == "validity" else {"OUTPUT": str(folder / "out.gpkg")}) | given
     if through == "qgis_process":
         os.environ["QGIS_CUSTOM_CONFIG_PATH"] = str(folder / "profile")
@@ -50,6 +75,8 @@ def in_qgis(name, path, given, through="processing.run"):
     from qgis.core import QgsProcessingFeedback
 
     from spacetime_clustering.tests.support.layers import model_of
+
+    parameters["INPUT"] = _as_source(path, source)
 
     def call():
         kept[2:] = [time.perf_counter()]
