@@ -36,8 +36,8 @@ def table_of(job: Job, title: str, rows: Iterable[Row], *, by_semicolons: bool =
     if not head:
         raise InputError(f"{title} is empty.")
     usual_width = median_low(len(filled(row)) for row in head)
-    first_full = next(at for at, row in enumerate(head) if len(filled(row)) >= usual_width)
-    first = next((at for at, row in enumerate(head) if holds_any(row, named)), first_full)
+    # Lines such as "Date, 5 March" may name a field too, but are narrower than the table.
+    first = max(range(len(head)), key=lambda at: (holds_any(head[at], named), len(filled(head[at])) >= usual_width))
     header = filled(head[first])
     is_data = all(map(_NUMBER_OR_BLANK.fullmatch, header))
     if is_data or (any(map(_NUMBERED.fullmatch, named)) and not holds_any(header, named)):

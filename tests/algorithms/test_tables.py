@@ -49,7 +49,14 @@ def write_book(path, **sheets):
     separator=st.sampled_from(",;\t| "),
     decimal_mark=st.sampled_from(".,"),
     title=st.sampled_from(
-        ["", "Export\n\n", "# Made on Monday, 29 March\n# by the town\n", "sep=;\n", "Calls;;\n;;\n"]
+        [
+            "",
+            "Export\n\n",
+            "# Made on Monday, 29 March\n# by the town\n",
+            "sep=;\n",
+            "Time,09:00\nTime;09:00\n",
+            "Calls;;\n;;\n",
+        ]
     ),
     header=st.sampled_from(["lon lat", "LONGITUDE LATITUDE", "#lng lat", "BEGIN_LON BEGIN_LAT", "经度(°) 纬度(°)"]),
     line_end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
