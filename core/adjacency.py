@@ -58,7 +58,8 @@ def through(size: int, links: Links, lengths: Floats, nodes: Ints) -> Links:
     site[held] = np.arange(len(held))
     free = np.all(site[links] < 0, axis=0)
     stretch = components(size, *links[:, free])
-    inner, outer = (ends := np.hstack([links, links[::-1]]))[:, (site[ends[0]] < 0) & (site[ends[1]] >= 0)]
+    ends = np.hstack([links, links[::-1]])
+    inner, outer = ends[:, (site[ends[0]] < 0) & (site[ends[1]] >= 0)]
     touching = csr_array((np.ones(len(inner)), (stretch[inner], site[outer])), (size, len(held)))
     small = touching[np.flatnonzero(np.diff(touching.indptr) <= _MOST_ALL_LINKED)]
     graph = csr_array((lengths + 1e-9, links.astype(np.int32)), (size, size))
@@ -82,7 +83,8 @@ def _of_sites(links: Links, place: Ints) -> Links:
 
 def nearest_sites(coords: Floats, count: int) -> Links:
     """Each site's links to its `count` nearest."""
-    _check_size(len(coords) * (count := min(count + 1, len(coords))), "NEIGHBOURS")
+    count = min(count + 1, len(coords))
+    _check_size(len(coords) * count, "NEIGHBOURS")
     others = nearest(tree_of(coords), coords, max(count, 1))[1]
     return tidy(len(coords), np.repeat(np.arange(len(coords)), count), others.ravel())
 

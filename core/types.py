@@ -22,6 +22,11 @@ class InputError(ValueError):
     """Something that the user can fix. The message names the cause and the cure."""
 
 
+def refuse_count_above(most: int, count: int | None, what: str, why: str) -> None:
+    if count and count > most:
+        raise InputError(f"{count} {what} were asked for, but {why}. Lower CLUSTER_COUNT or leave it blank.")
+
+
 def silent(_done: float) -> None:
     """Report no progress."""
 

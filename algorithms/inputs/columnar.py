@@ -151,7 +151,7 @@ def _is_valid(column: pa.Array) -> bool:
 
 
 def _points(shapes: pa.Array, count: int) -> Floats | None:
-    """From little-endian WKB points, or None if there is anything else."""
+    """From little-endian WKB points, or None if there is anything else. shapely takes 40 times as long."""
     xyz = np.full((count, 3), np.nan)
     if shapes.null_count == count:
         return xyz

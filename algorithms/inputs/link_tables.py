@@ -28,7 +28,8 @@ def from_matrix(job: Job, sites: Sites) -> Ints:
     sheet = Sheet(job, "MATRIX", has_header=False)
     is_bare = sheet.is_numbered and len(sheet.names) == open_source(job, "MATRIX").featureCount()
     sheet = sheet if is_bare else Sheet(job, "MATRIX")
-    table = sheet.read(fields := [name for name in sheet.names if name != "fid"], silent)
+    fields = [name for name in sheet.names if name != "fid"]
+    table = sheet.read(fields, silent)
     if not 0 < len(table) <= len(fields) <= len(table) + 1:
         raise InputError(f"MATRIX has {len(table):,} rows and {len(fields):,} columns, but must be square.")
     names = fields[-len(table) :]

@@ -32,10 +32,8 @@ def read_links(job: Job, sites: Sites, kept: Ints, progress: Progress) -> Links:
     elif rule == "NEIGHBOURS":
         links, how = awaited(progress, adjacency.nearest_sites, coords, job.integer(rule) or 1), "to the nearest sites"
     elif rule == "DISTANCE":
-        links, how = (
-            awaited(progress, adjacency.within_distance, coords, job.positive(rule) or 0),
-            "by their distance",
-        )
+        distance = job.positive(rule) or 0
+        links, how = awaited(progress, adjacency.within_distance, coords, distance), "by their distance"
     elif not (rule or sites.layer.table.shapes):
         links, how = awaited(progress, adjacency.triangulated, coords), "by a pruned triangulation"
     else:

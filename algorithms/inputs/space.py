@@ -103,13 +103,17 @@ def _true_to_scale(plane: Plane, globe: Globe, xy: Floats) -> bool:
 
 
 def transformed(xy: Floats, transform: QgsCoordinateTransform, direction: Qgis.TransformDirection) -> Floats:
-    """In bulk, as the vertices of a line. One bad point fails its whole batch, which is then halved."""
+    """In bulk, as the vertices of a line. One bad point fails its whole batch, which is then halved.
+
+    pyproj would save 0.06 s in a million points, and fails where only QGIS can find PROJ's database, as on some Macs.
+    """
     if transform.isShortCircuited() or not transform.isValid() or not len(xy):
         return xy
     if len(xy) <= _POINTS_IN_A_BATCH:
         line = QgsLineString(*xy.T.tolist())
         try:
             line.transform(transform, direction)
+            # shapely would refuse a line of one point.
             return np.frombuffer(line.asWkb().data()[-16 * len(xy) :]).reshape(-1, 2)
         except QgsCsException:
             if len(xy) == 1:

@@ -1,7 +1,5 @@
 """A sweep's table, its heat maps and its best run."""
 
-from typing import Any
-
 import numpy as np
 
 from ...core.clustering import Clustering
@@ -10,7 +8,7 @@ from ...core.settings import MethodSettings
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job, Results
-from .charts.figure import Chart, axis
+from .charts.figure import Chart, Trace, axis
 from .charts.overview import space_and_time
 from .clustering import Look, write_clustering
 from .columns import Column
@@ -65,14 +63,11 @@ def _heat_map(layer: PointLayer, runs: list[Run], measure: str) -> Chart:
     across, up, *_ = [*_parts(layer, runs[0]), "", ""]
     cells: dict[tuple[str, str], float] = {}
     for run in runs:
-        cell = (parts := _parts(layer, run)).get(across, ""), parts.get(up, "")
+        parts = _parts(layer, run)
+        cell = parts.get(across, ""), parts.get(up, "")
         cells[cell] = max(cells.get(cell, -1), round(run.score, 3))
-    trace: dict[str, Any] = {
-        "type": "heatmap",
-        "x": [x for x, _ in cells],
-        "y": [y for _, y in cells],
-        "z": list(cells.values()),
-    }
+    x, y = zip(*cells, strict=True)
+    trace: Trace = {"type": "heatmap", "x": x, "y": y, "z": list(cells.values())}
     trace |= {"colorscale": "Viridis", "zmin": 0, "zmax": 1, "texttemplate": "%{z:.2f}"}
     best = max(runs, key=lambda run: run.score)
     layout = {"xaxis": axis(across, type="category"), "yaxis": axis(up, type="category")}

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..arrays import as_codes
 from ..numerics.graphs import sums_by
 from ..numerics.neighbours import batches
-from ..numerics.runs import runs
+from ..numerics.runs import runs, spans_of
 from ..numerics.threads import in_slices
 from ..points import Points
 from ..settings.events import Scale
@@ -50,7 +51,8 @@ def in_space_and_time(points: Points, given: Scale = Scale(), *, progress: Progr
 def silhouettes(points: Floats, labels: Ints, progress: Progress = silent) -> Silhouettes:
     """Every label is a cluster. A sampled point is still measured against all the others."""
     order = np.lexsort((*points.T, labels))
-    points, (_, starts, cluster, sizes) = points[order], np.unique(labels[order], True, True, True)
+    points, cluster = points[order], as_codes(labels[order], "labels")
+    sizes, starts = np.bincount(cluster), spans_of(cluster)[0]
     if not 1 < len(sizes) < len(points):
         return Silhouettes(order[:0], np.zeros(0), np.nan, np.nan)
     count = min(len(points), max(_FEWEST_SAMPLED, _MOST_EXACT**2 // len(points)))
@@ -65,9 +67,8 @@ def silhouettes(points: Floats, labels: Ints, progress: Progress = silent) -> Si
         return (outer - inner) / np.maximum(np.maximum(outer, inner), 1e-300) * (sizes[own[1]] > 1)
 
     values = np.concatenate(list(in_slices(values_of, count, 1_000_000 // len(points) + 1, progress)))
-    return Silhouettes(
-        order[rows], values, float(values.mean()), float(values.std() * np.sqrt(1 / count - 1 / len(points)))
-    )
+    error = values.std() * np.sqrt(1 / count - 1 / len(points))
+    return Silhouettes(order[rows], values, float(values.mean()), float(error))
 
 
 def validity(points: Floats, labels: Ints, progress: Progress = silent) -> Validity:
@@ -76,7 +77,8 @@ def validity(points: Floats, labels: Ints, progress: Progress = silent) -> Valid
     if not len(found.rows):
         return Validity(found, np.nan, np.nan, np.nan)
     order = np.lexsort((*points.T, labels))
-    points, (_, labels, sizes) = points[order] - points[order[0]], np.unique(labels[order], False, True, True)
+    points, labels = points[order] - points[order[0]], as_codes(labels[order], "labels")
+    sizes = np.bincount(labels)
     means = sums_by(labels, points, len(sizes)) / sizes[:, None]
     away = np.linalg.norm(points - means[labels], axis=1)
     scatter, worst = np.bincount(labels, away) / sizes, []
@@ -101,9 +103,11 @@ def _widest(points: Floats, labels: Ints, away: Floats, progress: Progress) -> f
         if 2 * away[rows].max() <= widest:
             break
         own, first = np.unique(points[rows], axis=0, return_index=True)
-        own, reach = own[order := np.argsort(-away[rows][first])], away[rows][first][order]
+        outside_in = np.argsort(-away[rows][first])
+        own, reach = own[outside_in], away[rows][first[outside_in]]
         for some in batches(len(own), len(own), progress):
-            if not (partners := np.count_nonzero(reach + reach[some.start] > widest)) > some.start:
+            partners = np.count_nonzero(reach + reach[some.start] > widest)
+            if partners <= some.start:
                 break
             widest = max(widest, float(cdist(own[some], own[:partners]).max()))
     return widest

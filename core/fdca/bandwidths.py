@@ -31,10 +31,8 @@ def cross_validate(readings: Readings, value_bandwidth: float | None, time_bandw
     """The mean of integral f(x)² dx - 2 f(reading), with f estimated without that reading. A given one is kept."""
     low, high = value_range(readings)
     in_values = np.array([value_bandwidth]) if value_bandwidth else _VALUE_LADDER * (high - low)
-    in_time = (
-        readings.interval * _TIME_LADDER[(readings.interval * _TIME_LADDER <= readings.span / 6) | (_TIME_LADDER == 1)]
-    )
-    in_time = np.array([time_bandwidth]) if time_bandwidth else in_time
+    ladder = readings.interval * _TIME_LADDER
+    in_time = np.array([time_bandwidth]) if time_bandwidth else ladder[ladder <= max(readings.span / 6, ladder[0])]
     probes = readings.sample[np.linspace(0, len(readings.sample) - 1, min(_PROBES, len(readings.sample))).astype(int)]
     site = np.searchsorted(readings.starts, probes, side="right")[:, None]
     # Where many readings share a time, strides keep the widest bandwidth within reach.
@@ -45,15 +43,14 @@ def cross_validate(readings: Readings, value_bandwidth: float | None, time_bandw
     waits = np.where(exists, waits - waits.min(axis=1, keepdims=True, where=exists, initial=1e300), np.inf)
 
     def bins(rows: np.ndarray) -> np.ndarray:
-        return np.clip((readings.value.take(rows, mode="clip") - low) * (_BINS / (high - low)), 0, _BINS - 1).astype(
-            int
-        )
+        place = (readings.value.take(rows, mode="clip") - low) * (_BINS / (high - low))
+        return np.clip(place, 0, _BINS - 1).astype(int)
 
     cells, own = (bins(others) + _BINS * np.arange(len(probes))[:, None]).ravel(), np.eye(_BINS)[bins(probes)]
     apart = (np.arange(_BINS)[:, None] - np.arange(_BINS)).ravel() * (high - low) / _BINS
-    once, twice = (
-        np.exp(-0.5 * (apart / width) ** 2) / width for width in (in_values[:, None], 2**0.5 * in_values[:, None])
-    )
+    # The kernel, and the kernel convolved with itself.
+    widths = in_values[:, None], 2**0.5 * in_values[:, None]
+    once, twice = (np.exp(-0.5 * (apart / width) ** 2) / width for width in widths)
     errors = []
     for bandwidth in in_time:
         weights = np.exp(np.maximum(waits / (-2 * bandwidth**2), -40).astype(np.float32))

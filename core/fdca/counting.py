@@ -7,7 +7,7 @@ import numpy as np
 from ..numerics.graphs import Links, sums_by
 from ..numerics.pairs import pair_keys
 from ..structure.merge_tree import Tree, ward_tree
-from ..types import Floats, Ints, Progress
+from ..types import Floats, Ints, Progress, counted
 from .paper import area_within, region_means
 
 # A split that gains this many times more than any after it is the last real one.
@@ -49,12 +49,10 @@ def by_drop(tree: Tree, scores: Floats, links: Links, most: int) -> Criterion:
 def by_balance(tree: Tree, rows: Floats, most: int, weight: float, progress: Progress) -> Criterion:
     """The paper's: the least weighted sum of the areas within regions and between them."""
     counts, balance = _counts(tree, most), []
-    for step, labels in enumerate(map(tree.cut, counts)):
-        progress(step / len(counts))
-        means = region_means(rows, labels)
-        balance.append(
-            weight * area_within(rows, labels) + (1 - weight) * area_within(means, np.zeros(len(means), int))
-        )
+    for count in counted(counts.tolist(), progress):
+        labels = tree.cut(count)
+        between = area_within(region_means(rows, labels), np.zeros(count, int))
+        balance.append(weight * area_within(rows, labels) + (1 - weight) * between)
     return Criterion("balance", counts, np.array(balance), int(counts[np.argmin(balance)]))
 
 
@@ -67,8 +65,7 @@ def by_gap(tree: Tree, scores: Floats, links: Links, most: int, progress: Progre
         return np.log(np.add(errors, 1e-9))
 
     references = []
-    for step in range(_REFERENCES):
-        progress(step / _REFERENCES)
+    for _ in counted(range(_REFERENCES), progress):
         points = rng.uniform(scores.min(axis=0), scores.max(axis=0), scores.shape)
         references.append(log_errors(ward_tree(points, links), points))
     gap = np.mean(references, axis=0) - log_errors(tree, scores)
@@ -92,9 +89,8 @@ def _gains(tree: Tree, scores: Floats, links: Links, finest: int) -> Floats:
     pairs, pair = np.unique(pair_keys(piece[crossing[0]], piece[crossing[1]], finest), return_inverse=True)
     steps, lengths = sums_by(pair, scores[crossing[0]] - scores[crossing[1]], len(pairs)), np.bincount(pair)
     ends, gains = np.array(np.divmod(pairs, finest)), []
-    for one, other in zip(
-        piece[tree.one[tree.sites - finest :]], piece[tree.other[tree.sites - finest :]], strict=True
-    ):
+    last_merges = slice(tree.sites - finest, None)
+    for one, other in zip(piece[tree.one[last_merges]], piece[tree.other[last_merges]], strict=True):
         side = 1.0 * ((ends[0] == one) & (ends[1] == other)) - ((ends[0] == other) & (ends[1] == one))
         gap, total = means[one] - means[other], size[one] + size[other]
         sharpness = np.clip(side @ steps @ gap / (np.abs(side) @ lengths * (gap @ gap) + 1e-100), 0, 1)

@@ -1,6 +1,6 @@
 """The merging of FDCA as published."""
 
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 
 import numpy as np
 
@@ -18,23 +18,16 @@ def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) ->
         around[one].add(other)
         around[other].add(one)
 
-    def entries(site: int, others: list[int]) -> list[tuple[bool, float, int, int, int]]:
-        areas = np.abs(means[others] - means[site]).sum(axis=1, dtype=float).tolist()
-        return [
-            (
-                min(size[site], size[other]) >= min_sites,
-                area,
-                min(site, other),
-                max(site, other),
-                size[site] + size[other],
-            )
-            for area, other in zip(areas, others, strict=True)
-        ]
+    waiting: list[tuple[bool, float, int, int, int]] = []
 
-    waiting = [
-        entry for site, others in enumerate(around) for entry in entries(site, [each for each in others if each > site])
-    ]
-    heapify(waiting)
+    def offer(site: int, others: list[int]) -> None:
+        areas = np.abs(means[others] - means[site]).sum(axis=1, dtype=float).tolist()
+        for area, other in zip(areas, others, strict=True):
+            can_wait = min(size[site], size[other]) >= min_sites
+            heappush(waiting, (can_wait, area, min(site, other), max(site, other), size[site] + size[other]))
+
+    for site, neighbours in enumerate(around):
+        offer(site, [other for other in neighbours if other > site])
     merges = []
     while waiting:
         _, area, one, other, total = heappop(waiting)
@@ -45,10 +38,10 @@ def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) ->
         means[one] += (means[other] - means[one]) * (size[other] / total)
         size[one] = total
         for site in around[other]:
-            around[site] ^= {other} | {one} - around[site]
+            around[site].remove(other)
+            around[site].add(one)
         around[one], around[other] = (around[one] | around[other]) - {one, other}, set()
-        for entry in entries(one, list(around[one])):
-            heappush(waiting, entry)
+        offer(one, list(around[one]))
     ones, others, areas = np.array(merges).reshape(-1, 3).T
     return Tree(len(rows), ones.astype(int), others.astype(int), areas)
 

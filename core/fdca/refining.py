@@ -6,7 +6,7 @@ import numpy as np
 
 from ..numerics.graphs import Links, as_matrix, tidy
 from ..structure.merge_tree import ward_tree
-from ..types import Floats, Ints, Progress, silent
+from ..types import Floats, Ints, Progress, counted, silent
 from .paper import area_within, region_means
 
 _MOST_PASSES, _MOST_SEARCHED = 12, 300
@@ -26,8 +26,7 @@ class Refiner:
     def with_borders_moved(self, labels: Ints, progress: Progress = silent) -> Ints:
         """Move each site on a border to the region across it, if it is more like that one."""
         site, across = np.hstack([self._links, self._links[::-1]])
-        for step in range(_MOST_PASSES):
-            progress(step / _MOST_PASSES)
+        for _ in counted(range(_MOST_PASSES), progress):
             means, size = region_means(self._scores, labels), np.bincount(labels)
             border = np.flatnonzero(labels[site] != labels[across])
             movers, own, to = site[border], labels[site[border]], labels[across[border]]
@@ -45,16 +44,14 @@ class Refiner:
         if not (trials := min(_MOST_TRIALS, _SITES_TRIED // len(labels))):
             return labels
         rng, count, least = np.random.default_rng(0), int(labels.max()) + 1, area_within(self._rows, labels)
-        for trial in range(trials):
-            progress(trial / trials)
+        for trial in counted(range(trials), progress):
             within = labels if trial % 2 else None
             tree = ward_tree(self._scores, self._links, self._min_sites, first_within=within, rng=rng)
             fine = self.with_borders_moved(tree.cut(int(count * rng.uniform(*_TOO_FINE))))
             pieces = tidy(len(fine), *fine[self._links])
+            means, sizes = region_means(self._scores, fine), np.bincount(fine)
             for _ in range(_REMERGINGS):
-                merged = ward_tree(
-                    region_means(self._scores, fine), pieces, self._min_sites, sizes=np.bincount(fine), rng=rng
-                )
+                merged = ward_tree(means, pieces, self._min_sites, sizes=sizes, rng=rng)
                 found = self.with_borders_moved(merged.cut(count)[fine])
                 error = area_within(self._rows, found)
                 if error < least and self._too_small(found) <= self._too_small(labels):

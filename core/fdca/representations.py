@@ -36,6 +36,7 @@ def principal_scores(rows: Floats, count: int = _COMPONENTS) -> Floats:
     fitted -= middle
     products = (fitted @ fitted.T).astype(float)
     if len(fitted) > 3 * count:
+        # A random sketch of the leading axes. scipy's eigh takes several times as long for only those.
         basis = np.linalg.qr(products @ (products @ np.random.default_rng(0).normal(size=(len(fitted), count))))[0]
         variance, turn = np.linalg.eigh(basis.T @ products @ basis)
         axes = basis @ turn

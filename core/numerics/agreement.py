@@ -78,18 +78,15 @@ def _expected_information(one: Ints, other: Ints, rows: int) -> float:
     log_factorial, total = gammaln(np.arange(rows + 1) + 1), 0.0
     theirs, their_repeats = np.unique(other[other > 0], return_counts=True)
     for own, repeats in zip(*np.unique(one[one > 0], return_counts=True), strict=True):
-        reach = 10 * np.sqrt(mean := own * theirs / rows) + 20
+        mean = own * theirs / rows
+        reach = 10 * np.sqrt(mean) + 20
         least = np.maximum(np.maximum(own + theirs - rows, 1), mean - reach).astype(int)
         overlap, which = span_rows(least, np.minimum(np.minimum(own, theirs), mean + reach).astype(int))
         size = theirs[which]
-        chance = (
-            log_factorial[[own, rows - own]].sum()
-            - log_factorial[rows]
-            + log_factorial[size]
-            + log_factorial[rows - size]
-        )
-        chance -= log_factorial[[overlap, own - overlap, size - overlap, rows - own - size + overlap]].sum(axis=0)
-        total += repeats * np.sum(
-            their_repeats[which] * overlap / rows * np.log(overlap / mean[which]) * np.exp(chance)
-        )
+        # The hypergeometric chance of each overlap.
+        margins = log_factorial[[own, rows - own]].sum() + log_factorial[[size, rows - size]].sum(axis=0)
+        cells = log_factorial[[overlap, own - overlap, size - overlap, rows - own - size + overlap]].sum(axis=0)
+        chance = np.exp(margins - cells - log_factorial[rows])
+        information = overlap / rows * np.log(overlap / mean[which])
+        total += repeats * np.sum(their_repeats[which] * information * chance)
     return total

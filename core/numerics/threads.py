@@ -49,7 +49,8 @@ def attended(work: Callable[[Progress], Result], progress: Progress) -> Result:
     future = pool.submit(work, report)
     try:
         while not wait([future], _TICK_SECONDS).done:
-            progress(shown := min(max(reported, shown + _CREEP_IN_A_TICK), reported + _MOST_AHEAD, 1))
+            shown = min(max(reported, shown + _CREEP_IN_A_TICK), reported + _MOST_AHEAD, 1)
+            progress(shown)
     finally:
         is_wanted = False
         pool.shutdown(wait=False)

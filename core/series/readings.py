@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import as_numbers, as_seconds
 from ..numerics.extent import main_range
-from ..types import Floats, InputError, Ints
+from ..types import Floats, InputError, Ints, refuse_count_above
 
 _SAMPLE, _MOST_STEPS = 20_000, 2000
 # A trend swamps the sites' differences once it is this many times their widest spread.
@@ -61,11 +61,7 @@ class Readings:
         return len(self.starts) - 1
 
     def check_count(self, count: int | None) -> None:
-        if (count or 0) > self.sites:
-            raise InputError(
-                f"{count} clusters were asked for, but only {self.sites} sites have readings. "
-                "Lower CLUSTER_COUNT or leave it blank."
-            )
+        refuse_count_above(self.sites, count, "clusters", f"only {self.sites} sites have readings")
 
     def site(self) -> Ints:
         return np.repeat(np.arange(self.sites), np.diff(self.starts))

@@ -30,20 +30,16 @@ def simulate_city(
     labels = rng.choice(np.arange(NOISE, regions), size, p=chances)
     side = int(np.ceil(np.sqrt(2 * regions))) or 1
     lot = _WIDTH / side
-    middles = (
-        np.column_stack(np.divmod(rng.permutation(side**2)[: regions + 1], side))
-        + rng.uniform(0.35, 0.65, (regions + 1, 2))
-    ) * lot
-    width, length, bend, heading, hour = rng.uniform([0.02, 0, -2, 0, 7], [0.06, 0.25, 2, np.pi, 22], (regions + 1, 5))[
-        labels
-    ].T
+    lots = np.column_stack(np.divmod(rng.permutation(side**2)[: regions + 1], side))
+    middles = (lots + rng.uniform(0.35, 0.65, (regions + 1, 2))) * lot
+    traits = rng.uniform([0.02, 0, -2, 0, 7], [0.06, 0.25, 2, np.pi, 22], (regions + 1, 5))
+    width, length, bend, heading, hour = traits[labels].T
     along = length * rng.uniform(-1, 1, size)
-    offsets = (
-        (along + 1j * bend * along**2 + width * (rng.normal(size=(size, 2)) @ [1, 1j])) * np.exp(1j * heading) * lot
-    )
-    xy = np.where(
-        labels[:, None] == NOISE, rng.random((size, 2)) * _WIDTH, middles[labels] + offsets.view(float).reshape(-1, 2)
-    )
+    # As complex numbers, which are easy to turn.
+    scatter = width * (rng.normal(size=(size, 2)) @ [1, 1j])
+    offsets = (along + 1j * bend * along**2 + scatter) * np.exp(1j * heading) * lot
+    in_regions = middles[labels] + np.column_stack([offsets.real, offsets.imag])
+    xy = np.where(labels[:, None] == NOISE, rng.random((size, 2)) * _WIDTH, in_regions)
     away = np.flatnonzero(labels == NOISE)[:_FAR_TRIPS]
     xy[away] += rng.uniform(3, 9, (len(away), 2)) * _WIDTH
     time = 86_400 * rng.integers(_DAYS, size=size) + 3600 * ((hour + rng.normal(0, 1.5, size)) % 24)

@@ -83,14 +83,9 @@ def _regions(rng: Generator, xy: Floats, count: int) -> Ints:
 def _one_mean(rng: Generator, labels: Ints, times: int) -> Floats:
     """Around 50: narrow, wide, with two modes, or with two modes only for a part of the time."""
     phase = np.arange(times) / times
-    kinds: list[tuple[int, Ints | int]] = [
-        (3, 0),
-        (16, 0),
-        (4, 30),
-        (4, 24 * (phase < 0.5)),
-        (4, 24 * (phase >= 0.5)),
-        (3, 11),
-    ]
+    early, late = 24 * (phase < 0.5), 24 * (phase >= 0.5)
+    # Each kind's spread, and how far its two modes lie from the mean.
+    kinds: list[tuple[int, Ints | int]] = [(3, 0), (16, 0), (4, 30), (4, early), (4, late), (3, 11)]
     kinds += [(4, 24 * (np.sin(2 * np.pi * turns * phase) > 0)) for turns in range(2, 6)]
     spread, split = (np.array([np.broadcast_to(kind[at], times) for kind in kinds]) for at in (0, 1))
     kind, shape = labels % len(kinds), (len(labels), times)

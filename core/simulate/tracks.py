@@ -49,17 +49,15 @@ def simulate_tracks(*, indoor: bool, size: int = 5000, stays: int = 8, rng: Gene
     spots = _spots(rng, setting, visits)
     # Each track leaves from a spot, and passes one more at its end, without staying at either.
     track, turn = np.divmod(np.arange(visits), stays + 2)
-    staying = (
-        setting.stay[0] * (setting.stay[1] / setting.stay[0]) ** rng.random(visits) * ((turn > 0) & (turn <= stays))
-    )
+    shortest, longest = setting.stay
+    staying = shortest * (longest / shortest) ** rng.random(visits) * ((turn > 0) & (turn <= stays))
     moving = np.linalg.norm(np.diff(spots, axis=0), axis=1) / rng.choice(setting.speeds, visits - 1) * (turn[1:] > 0)
     leaves = np.cumsum(staying + np.append(0, moving))
     moments = np.column_stack([leaves - staying, leaves]).ravel()
     visit, is_travel = np.divmod(np.searchsorted(moments, clock[clock < moments[-1]], side="right") - 1, 2)
     share = (clock[: len(visit)] - (leaves - staying)[visit]) / np.maximum(staying[visit], 1)
-    is_silent = (
-        (rng.random(visits) < setting.silent_share)[visit] & ~is_travel.astype(bool) & (np.abs(share - 0.5) < 0.3)
-    )
+    falls_silent = rng.random(visits) < setting.silent_share
+    is_silent = falls_silent[visit] & (is_travel == 0) & (np.abs(share - 0.5) < 0.3)
     rows = np.flatnonzero(~is_silent)[:size]
     xy = np.column_stack([np.interp(clock[rows], moments, np.repeat(axis, 2)) for axis in spots.T])
     track, labels = track[visit[rows]], np.where(is_travel[rows], NOISE, visit[rows])

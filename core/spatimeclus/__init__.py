@@ -81,7 +81,8 @@ def fit(
         likelihood, *chances = expect(model, steps, time)
         likelihoods = [likelihood]
         for _ in range(most):
-            likelihood, *chances = expect(model := maximise(model, steps, time, *chances), steps, time)
+            model = maximise(model, steps, time, *chances)
+            likelihood, *chances = expect(model, steps, time)
             likelihoods.append(likelihood)
             if likelihoods[-1] - likelihoods[-2] < _SETTLED * steps.size:
                 break

@@ -37,10 +37,8 @@ def design(time: Floats, degree: int) -> Floats:
 
 def expect(model: Model, steps: Floats, time: Floats) -> tuple[float, Floats, Floats]:
     """The log-likelihood, each site's chance of each cluster, and each step's chance of each regime given that."""
-    level = (
-        log_softmax(model.switch @ np.array([time**0, time]), axis=1)
-        - np.log(2 * np.pi * model.variance)[:, :, None] / 2
-    )
+    log_odds = log_softmax(model.switch @ np.array([time**0, time]), axis=1)
+    level = log_odds - np.log(2 * np.pi * model.variance)[:, :, None] / 2
     chances = steps - (model.beta @ design(time, model.size[2]).T).astype(steps.dtype)[:, :, None]
     chances *= chances
     chances *= (-0.5 / model.variance).astype(steps.dtype)[:, :, None, None]

@@ -17,7 +17,7 @@ from ..numerics.rounding import round_number
 from ..points import Points, number_by_size
 from ..settings.stays import RegionSettings, SpectralSettings
 from ..structure.medoids import k_means, k_medoids, nearest_of
-from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, counted, part_of, silent
+from ..types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, refuse_count_above, silent
 from .embedding import embed
 from .hot import Sorting, sort_out
 from .visits import Visits
@@ -83,11 +83,7 @@ def _regions(visits: Points, given: RegionSettings, cut: Cut, progress: Progress
         return Clustering.of_nothing(given)
     largest = visits.largest_group()
     main = _plan(visits.coords[largest], given, part_of(progress, 0, 0.4))
-    if main.count < (given.cluster_count or 0):
-        raise InputError(
-            f"{given.cluster_count} regions were asked for, but there are only {main.count} distinct places. "
-            "Lower CLUSTER_COUNT or leave it blank."
-        )
+    refuse_count_above(main.count, given.cluster_count, "regions", f"there are only {main.count} distinct places")
     used = given
     if isinstance(given, SpectralSettings) and not given.sigma:
         used = replace(given, sigma=_best_sigma(main.xy[main.rows], main.count, part_of(progress, 0.4, 0.6))[0])

@@ -58,14 +58,16 @@ def embed(xy: Floats, sigma: float, count: int, progress: Progress = silent) -> 
     progress(0.1)
     solve, scale = affinity.solver(degree[:, 0] + 1), np.sqrt(degree)
 
-    # Block iteration, which finds repeated eigenvalues too. The inverse parts those near 1, and the matrix the rest.
+    # Block iteration: the inverse parts the eigenvalues near 1, and the matrix the rest. Of scipy's solvers, eigsh
+    # misses the repeated ones that separate regions give, and lobpcg takes 1.5 to 4.5 times as long.
     size = min(count + _SPARE_VECTORS, len(counts))
     basis = scale * solve(scale * np.random.default_rng(0).normal(size=(len(counts), size)))
     for step in range(_MOST_STEPS):
         progress(0.4 + 0.6 * step / _MOST_STEPS)
         basis = np.linalg.qr(basis)[0]
         image = (affinity.times(basis / scale) - basis / scale) / scale
-        values, turn = (each[..., ::-1][..., :size] for each in np.linalg.eigh(basis.T @ image))
+        values, turn = np.linalg.eigh(basis.T @ image)
+        values, turn = values[::-1][:size], turn[:, ::-1][:, :size]
         vectors = basis @ turn
         residual = image @ turn - vectors * values
         gap = values[min(count, size) - 1] - values[-1]

@@ -14,7 +14,7 @@ from ..numerics.neighbours import squares
 from ..numerics.runs import place_in_run, span_labels, unsort
 from ..points import Points
 from ..settings.stays import AgnesSettings, Settings, StayPointSettings
-from ..types import NOISE, InputError, Progress, part_of, silent
+from ..types import NOISE, Progress, part_of, refuse_count_above, silent
 from . import agnes, anchors, dwelling, paper
 from .blanks import choose_blanks
 from .found import Found
@@ -31,11 +31,7 @@ def peak_stays(fixes: Points, given: Settings = Settings(), *, progress: Progres
     if not len(fixes):
         return _no_stays(fixes, given, "rho", "delta")
     count, longest = given.cluster_count, np.bincount(fixes.group).max()
-    if count and count > longest:
-        raise InputError(
-            f"{count} stays were asked for, but the longest track has only {longest} fixes. "
-            "Lower CLUSTER_COUNT or leave it blank."
-        )
+    refuse_count_above(longest, count, "stays", f"the longest track has only {longest} fixes")
     used = choose_blanks(given, fixes)
     used = replace(used, window=used.window or used.min_duration)
     tracks = Tracks.of(fixes, used.max_gap)

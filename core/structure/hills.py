@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from ..clustering import Clustering
 from ..method import cluster_groups
@@ -54,7 +55,7 @@ def _above_background(hills: Hills, raised: Bools) -> Bools:
 
 
 def hills_of(points: Points, progress: Progress = silent) -> Hills:
-    """For one group. Each bump joins its neighbour unless it stands clear of the pass between them (persistence)."""
+    """For one group. Each mode joins its neighbour unless it stands clear of the saddle between them."""
     if len(points) < 3 * _LINKED:
         return Hills(np.zeros(len(points), int), np.zeros(len(points)))
     cloud = cloud_of(points.timeless())
@@ -68,19 +69,19 @@ def hills_of(points: Points, progress: Progress = silent) -> Hills:
     basin = roots(first_denser(np.where(gap > 0, np.arange(len(near))[:, None], near), density.rank))
     one, slot = np.nonzero(basin[near] != basin[:, None])
     other = near[one, slot]
-    passes = np.minimum(level[one], level[other]) - gap[one, slot]
-    # A handful of points may be linked only to each other. This pass, of no height, lets them join a hill.
+    saddles = np.minimum(level[one], level[other]) - gap[one, slot]
+    # A handful of points may be linked only to each other. This saddle, of no height, lets them join a hill.
     peaks = np.unique(basin)
     one, other = np.append(basin[one], peaks), basin[np.append(other, density.nearby[peaks, -1])]
-    passes = np.append(passes, np.full(len(peaks), -np.inf))
-    order = np.argsort(-passes, kind="stable")
+    saddles = np.append(saddles, np.full(len(peaks), -np.inf))
+    order = np.argsort(-saddles, kind="stable")
     order = order[np.sort(np.unique(pair_keys(one, other, len(near))[order], return_index=True)[1])]
-    # A smaller hill gives chance fewer tries, so each round judges bumps by the hills of the one before.
+    # A smaller hill gives chance fewer tries, so each round judges modes by the hills of the one before.
     peak = np.zeros(len(near), int)
     for step in range(_ROUNDS):
         progress(0.8 + 0.2 * step / _ROUNDS)
         chance = _chance_depth(density, np.bincount(peak)[peak])
-        peak = _merged(density, basin, one[order], other[order], passes[order], chance)
+        peak = _merged(density, basin, one[order], other[order], saddles[order], chance)
     return Hills(peak, level)
 
 
@@ -93,25 +94,22 @@ def _is_even_strip(cloud: Cloud) -> bool:
     return bool(np.abs(shares - np.linspace(0, 1, len(shares))).max() * np.sqrt(len(shares)) < 2)
 
 
-def _merged(density: Density, basin: Ints, one: Ints, other: Ints, passes: Floats, chance: Floats) -> Ints:
-    parent, size = np.arange(len(basin)), np.bincount(basin, minlength=len(basin))
-
-    def top(peak: int) -> int:
-        while (above := parent[peak]) != peak:
-            parent[peak], peak = parent[above], parent[above]
-        return peak
-
-    for *ends, height in zip(one.tolist(), other.tolist(), passes.tolist(), strict=True):
-        upper, lower = sorted(map(top, ends), key=density.rank.__getitem__)
+def _merged(density: Density, basin: Ints, one: Ints, other: Ints, saddles: Floats, chance: Floats) -> Ints:
+    modes, size = np.unique(basin).tolist(), np.bincount(basin)
+    # `top` is the highest mode of each set, by the set's root.
+    hills, top = DisjointSet(modes), np.arange(len(basin))
+    for *ends, height in zip(one.tolist(), other.tolist(), saddles.tolist(), strict=True):
+        upper, lower = sorted((top[hills[end]] for end in ends), key=density.rank.__getitem__)
         is_small = min(size[lower], size[upper]) < max(density.neighbours / 2, _FEWEST_POINTS)
-        if upper != lower and (density.level[lower] - height < chance[lower] or is_small):
-            parent[lower] = upper
+        if (density.level[lower] - height < chance[lower] or is_small) and hills.merge(*ends):
+            top[hills[upper]] = upper
             size[upper] += size[lower]
-    return roots(parent)[basin]
+    top[modes] = top[[hills[mode] for mode in modes]]
+    return top[basin]
 
 
 def _chance_depth(density: Density, points: Ints) -> Floats:
-    """What the deepest bump among so many random points seldom reaches. Evenly spaced points have shallower bumps."""
+    """What the deepest mode among so many random points seldom reaches. Evenly spaced points have shallower modes."""
     low, gain, high = np.quantile(density.levels[1] - density.level, [0.25, 0.5, 0.75])
     error = 1 / np.sqrt(density.neighbours)
     # Halving the neighbours doubles the density in a plane. Along a road it gives more, and so does chance.

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from ..numerics.graphs import sums_by
 from ..numerics.neighbours import TIE, batches, nearest, tree_of
-from ..types import Floats, Ints, Progress, part_of, silent
+from ..types import Floats, Ints, Progress, counted, part_of, silent
 
 _MOST_ROUNDS, _SAMPLE, _MOST_COMPARED = 300, 500, 20_000
 
@@ -34,7 +34,8 @@ def k_means(points: Floats, counts: Floats, size: int) -> tuple[Ints, float]:
     """The labels and the mean squared error, from the seeds that lie farthest apart."""
     means, labels = points[_farthest(points, [int(counts.argmax())], size)], np.zeros(0, int)
     for _ in range(_MOST_ROUNDS):
-        if np.array_equal(labels, labels := nearest_of(points, means)):
+        before, labels = labels, nearest_of(points, means)
+        if np.array_equal(before, labels):
             break
         totals = np.bincount(labels, counts, size)[:, None]
         np.divide(sums_by(labels, points * counts[:, None], size), totals, out=means, where=totals > 0)
@@ -58,7 +59,8 @@ def _variance_seeds(points: Floats, counts: Floats, size: int, progress: Progres
     seeds: list[int] = []
     left = np.ones(len(points), bool)
     while left.any() and len(seeds) < size:
-        seeds.append(seed := int(np.argmax(left & (variance <= variance[left].min() * (1 + TIE)))))
+        seed = int(np.argmax(left & (variance <= variance[left].min() * (1 + TIE))))
+        seeds.append(seed)
         left &= cdist(points[[seed]], points)[0] > np.sqrt(variance[seed]) * (1 + TIE)
     return _farthest(points, seeds, size)
 
@@ -77,17 +79,16 @@ def _sample(points: Floats, counts: Floats, size: int) -> tuple[Ints, Floats]:
         return np.arange(len(points)), counts
     stratum = nearest_of(points, points[_farthest(points, [0], size)])
     chance = counts * (1 / np.bincount(stratum, counts)[stratum] / size + 1 / counts.sum())
-    ends = np.cumsum(chance[order := np.argsort(stratum, kind="stable")])
-    rows, draws = np.unique(
-        order[np.searchsorted(ends, (np.arange(wanted) + 0.5) / wanted * ends[-1])], return_counts=True
-    )
+    order = np.argsort(stratum, kind="stable")
+    ends = np.cumsum(chance[order])
+    drawn = order[np.searchsorted(ends, (np.arange(wanted) + 0.5) / wanted * ends[-1])]
+    rows, draws = np.unique(drawn, return_counts=True)
     return rows, draws * counts[rows] / chance[rows]
 
 
 def _swapped(distances: Floats, counts: Floats, medoids: Ints, progress: Progress) -> Ints:
     """Make the swap of a medoid for another point that saves the most, until none saves any (PAM)."""
-    for step in range(_MOST_ROUNDS * (len(medoids) > 1)):
-        progress(step / _MOST_ROUNDS)
+    for _ in counted(range(_MOST_ROUNDS if len(medoids) > 1 else 0), progress):
         own = distances[:, medoids].argmin(axis=1)
         first, second = np.partition(distances[:, medoids], 1, axis=1).T[:2, :, None]
         kept = np.minimum(distances, first)
@@ -107,9 +108,8 @@ def _medoid(points: Floats, counts: Floats) -> int:
         distances = cdist(points[[row]], points)[0]
         sums[row] = total = counts @ distances
         slope = np.divide(counts, distances, out=np.zeros(len(counts)), where=distances > 0) @ (points[row] - points)
-        at_least = np.maximum(
-            at_least, total + (points[waiting] - points[row]) @ slope + counts[row] * distances[waiting]
-        )
+        tangent = total + (points[waiting] - points[row]) @ slope + counts[row] * distances[waiting]
+        at_least = np.maximum(at_least, tangent)
         enough = min(sums.values()) * (1 + TIE)
         kept = (at_least <= enough) & (waiting != row)
         waiting, at_least = waiting[kept], at_least[kept]

@@ -28,6 +28,12 @@ class Tree:
         parent[self.other[merges]] = self.one[merges]
         return (np.cumsum(parent == np.arange(self.sites)) - 1)[roots(parent)]
 
+    def joined_up(self) -> "Tree":
+        """With the parts merged too, at twice the highest cost, since scipy draws only whole trees."""
+        others = np.setdiff1d(np.arange(1, self.sites), self.other)
+        cost = np.append(self.cost, np.full(len(others), 2 * self.cost.max(initial=0)))
+        return Tree(self.sites, np.append(self.one, 0 * others), np.append(self.other, others), cost)
+
     def linkage(self) -> Floats:
         """As in scipy: the two nodes, the cost and the size of each merge. Merge i makes the node `sites + i`."""
         node, size, rows = list(range(self.sites)), [1] * self.sites, []
@@ -80,6 +86,6 @@ def ward_tree(
         parent = np.arange(count)
         parent[other] = one
         links = tidy(count, *parent[links])
-    table = np.hstack(merges)
-    ones, others, costs = table[:3, np.lexsort(table[3:])]
-    return Tree(count, ones.astype(int), others.astype(int), costs)
+    ones, others, costs, heights, stages = np.hstack(merges)
+    order = np.lexsort((heights, stages))
+    return Tree(count, ones[order].astype(int), others[order].astype(int), costs[order])

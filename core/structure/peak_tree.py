@@ -10,7 +10,7 @@ from ..numerics.neighbours import nearest_with_ties
 from ..numerics.runs import first_alike, starts_run, unsort
 from ..points import Points
 from ..settings.events import CentreRule
-from ..types import NOISE, Bools, Floats, InputError, Ints, Progress, silent
+from ..types import NOISE, Bools, Floats, Ints, Progress, refuse_count_above, silent
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,8 @@ def check_count(events: Points, count: int | None) -> tuple[str, ...]:
     if count is None:
         return ()
     distinct = np.unique(events.group[starts_run(events.group, events.time, *events.coords.T)], return_counts=True)[1]
-    if count > distinct.max():
-        where = "there are" if len(distinct) == 1 else "the largest group has"
-        raise InputError(
-            f"{count} clusters were asked for, but {where} only {distinct.max()} distinct points. "
-            "Lower CLUSTER_COUNT or leave it blank."
-        )
+    where = "there are" if len(distinct) == 1 else "the largest group has"
+    refuse_count_above(distinct.max(), count, "clusters", f"{where} only {distinct.max()} distinct points")
     short = int((distinct < count).sum())
     return (f"{short} groups have fewer than {count} distinct points, and so fewer clusters.",) if short else ()
 

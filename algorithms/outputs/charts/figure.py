@@ -1,5 +1,6 @@
 """What charts are made of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,10 @@ def scatter(name: str, x: Floats, y: Floats, **options: Any) -> Trace:
     return {"type": "scatter", "mode": "markers", "name": name, "x": short(x), "y": short(y)} | options
 
 
+def line(name: str, x: Iterable[Any], y: Iterable[Any], colour: str) -> Trace:
+    return {"type": "scatter", "mode": "lines", "name": name, "x": list(x), "y": list(y), "line": {"color": colour}}
+
+
 def evenly(rows: Ints, most: int) -> Ints:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
 
@@ -51,18 +56,14 @@ def stamps(clock: Clock, time: Floats) -> list[Any]:
 
 def by_count(title: str, caption: str, counts: Ints, values: Floats, name: str, used: int) -> Chart:
     """A score against the number of clusters."""
-    marker = {
-        "color": np.where(counts == used, "#d62728", INK).tolist(),
-        "size": np.where(counts == used, 11, 6).tolist(),
-    }
-    trace = scatter(
-        "", counts.astype(float), values, mode="lines+markers", marker=marker, line={"color": INK, "width": 1}
-    )
+    is_used = counts == used
+    marker = {"color": np.where(is_used, "#d62728", INK).tolist(), "size": np.where(is_used, 11, 6).tolist()}
+    trace = line("", counts.tolist(), short(values), INK) | {"mode": "lines+markers", "marker": marker}
     return Chart(title, f"{caption} Red is the count used.", [trace], {"xaxis": axis("Count"), "yaxis": axis(name)})
 
 
 def level_line(value: float, label: str) -> dict[str, Any]:
     """A shape for a layout: a dashed line across the chart."""
-    line = {"dash": "dash", "width": 1.5, "color": "#d62728"}
+    dashed = {"dash": "dash", "width": 1.5, "color": "#d62728"}
     text = {"text": label, "textposition": "start", "yanchor": "bottom", "font": {"color": "#d62728"}}
-    return {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": value, "y1": value, "line": line, "label": text}
+    return {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": value, "y1": value, "line": dashed, "label": text}

@@ -7,7 +7,7 @@ from ....core.evaluate.validity import Silhouettes
 from ....core.spectral import spectrum
 from ....core.spectral.visits import Visits
 from ....core.types import NOISE, Ints
-from .figure import Chart, axis, by_count, evenly, level_line, short
+from .figure import Chart, axis, by_count, evenly, level_line, line, short
 
 _REGIONS_BY_HOUR, _BARS = 12, 600
 
@@ -29,16 +29,8 @@ def hot_charts(found: Clustering, visits: Visits, shapes: Silhouettes, colours: 
 
 
 def _by_hour(arrivals: Ints, colours: list[str]) -> Chart:
-    lines = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": f"Region {region + 1}",
-            "y": counts,
-            "line": {"color": colours[region]},
-        }
-        for region, counts in enumerate(arrivals[:_REGIONS_BY_HOUR].tolist())
-    ]
+    shown = arrivals[:_REGIONS_BY_HOUR].tolist()
+    lines = [line(f"Region {at + 1}", range(24), counts, colours[at]) for at, counts in enumerate(shown)]
     layout = {"xaxis": axis("Hour of the day", dtick=2), "yaxis": axis("Arrivals"), "showlegend": True}
     return Chart("Visits by hour", "In TIME_ZONE, or else as the times are written.", lines, layout, True)
 
@@ -47,11 +39,6 @@ def _silhouettes(shapes: Silhouettes, labels: Ints, colours: list[str]) -> Chart
     shown = evenly(np.lexsort((-shapes.values, labels)), _BARS)
     marker = {"color": [colours[label] for label in labels[shown]], "line": {"width": 0}}
     bars = {"type": "bar", "y": short(shapes.values[shown]), "marker": marker, "width": 1.3, "hoverinfo": "y"}
-    layout = {
-        "xaxis": axis("", visible=False),
-        "yaxis": axis("Silhouette"),
-        "shapes": [level_line(shapes.mean, "Mean")],
-    }
-    return Chart(
-        "Silhouettes", "Near 1, a visit is far nearer to its own region than to the next.", [bars], layout, True
-    )
+    layout = {"xaxis": axis("", visible=False), "yaxis": axis("Silhouette")}
+    caption = "Near 1, a visit is far nearer to its own region than to the next."
+    return Chart("Silhouettes", caption, [bars], layout | {"shapes": [level_line(shapes.mean, "Mean")]}, True)

@@ -45,9 +45,9 @@ def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         marker = {"color": colour, "size": 2.2 * scale}
         marker |= {"size": 1.3 * scale, "opacity": 0.5} if colour == NOISE_COLOUR else {}
         trace = scatter("", *xy[some].T, marker=marker, text=cluster_names(labels[rows][some]), hoverinfo="text+z")
-        traces.append(
-            trace | {"type": "scatter3d", "z": stamps(layer.clock, time[some])} if layer.clock.known else trace
-        )
+        if layer.clock.known:
+            trace |= {"type": "scatter3d", "z": stamps(layer.clock, time[some])}
+        traces.append(trace)
     share = f" It shows {len(rows):,} of the {len(labels):,} points." if len(rows) < len(labels) else ""
     axes = {"xaxis": axis(f"East ({unit})"), "yaxis": axis(f"North ({unit})")}
     if not layer.clock.known:
@@ -55,9 +55,8 @@ def _cube_or_plan(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         if len(inside := xy[labels[rows] != NOISE]) and (margin := np.ptp(inside, axis=0).max() / 8):
             for each, low, high in zip(axes.values(), inside.min(axis=0), inside.max(axis=0), strict=True):
                 each["range"] = [low - margin, high + margin]
-        caption = (
-            "Noise is grey. " * bool(np.any(labels == NOISE)) + f"Drag to zoom in, and double-click to see all.{share}"
-        )
+        grey = "Noise is grey. " if np.any(labels == NOISE) else ""
+        caption = f"{grey}Drag to zoom in, and double-click to see all.{share}"
         return Chart("Plan", caption, traces, axes | {"height": 600}, True)
     width, depth = np.maximum(np.ptp(xy, axis=0) / (np.ptp(xy, axis=0).max() or 1), 0.3)
     scene = axes | {
@@ -88,11 +87,5 @@ def _timeline(layer: PointLayer, labels: Ints, colours: list[str]) -> Chart:
         for name, colour, rows in stacks
         if rows.any()
     ]
-    layout = {
-        "barmode": "stack",
-        "bargap": 0,
-        "showlegend": True,
-        "xaxis": axis(""),
-        "yaxis": axis("Points"),
-    }
+    layout = {"barmode": "stack", "bargap": 0, "showlegend": True, "xaxis": axis(""), "yaxis": axis("Points")}
     return Chart("Timeline", "Points over time. Click an entry in the legend to hide it.", traces, layout, True)

@@ -6,7 +6,7 @@ from ....core.clustering import Clustering
 from ....core.points import Points
 from ....core.structure.reach.thresholds import neighbour_distances
 from ..colours import NOISE_COLOUR
-from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, level_line, scatter, short
+from .figure import IN_A_SCATTER, INK, Chart, axis, cluster_names, evenly, level_line, line, short
 
 
 def reach_charts(points: Points, unit: str, found: Clustering, colours: list[str]) -> list[Chart]:
@@ -22,7 +22,7 @@ def _distance_plot(points: Points, found: Clustering, unit: str) -> Chart:
         "Sorted neighbour distances",
         f"How far each point must reach for {found.settings.min_size} neighbours. Points under the line are core "
         "points. A good distance lies on the steep rise between the clusters and the background.",
-        [scatter("", share[shown], distances[shown], mode="lines", line={"color": INK})],
+        [line("", short(share[shown]), short(distances[shown]), INK)],
         {
             "xaxis": axis("Points (%)", range=[0, 100]),
             "yaxis": axis(f"Distance ({unit})", type="log"),

@@ -1,8 +1,7 @@
 """The charts of regions of time series."""
 
-from typing import Any
-
 import numpy as np
+from scipy.cluster.hierarchy import dendrogram, maxdists
 
 from ....core.clustering import Clustering
 from ....core.fdca.bandwidths import Surface
@@ -12,7 +11,7 @@ from ....core.series.profiles import profiles_of
 from ....core.series.readings import Readings
 from ....core.types import Ints
 from ...inputs.clock import Clock
-from .figure import INK, Chart, axis, by_count, scatter, short, stamps
+from .figure import INK, Chart, Trace, axis, by_count, line, short, stamps
 
 _LINES, _SURFACES, _LEAVES = 12, 6, 60
 _CRITERIA = {
@@ -40,27 +39,14 @@ def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list
     in_hours = clock.unit is not None and (readings.period or not clock.dated)
     times = short(profiles.times / 3600) if in_hours and clock.unit == 1 else stamps(clock, profiles.times)
     when = axis("Hours" if in_hours and clock.unit == 1 else "" if clock.dated else "Time")
-    lines = [
-        {"type": "scatter", "mode": "lines", "name": f"Region {region + 1}", "x": times, "y": short(means)}
-        | {"line": {"color": colours[region]}}
-        for region, means in enumerate(profiles.means)
-    ]
+    lines = [line(f"Region {at + 1}", times, short(means), colours[at]) for at, means in enumerate(profiles.means)]
     caption = "As they were compared: in standard deviations, if a trend was removed or shapes were asked for."
     charts = [Chart("Mean readings", caption, lines, {"xaxis": when, "yaxis": axis("Value"), "showlegend": True}, True)]
-    scene = {
-        "xaxis": axis("Value"),
-        "yaxis": when,
-        "zaxis": axis("Density"),
-        "aspectratio": {"x": 1, "y": 1.3, "z": 0.55},
-    }
+    scene = {"xaxis": axis("Value"), "yaxis": when, "zaxis": axis("Density")}
+    scene["aspectratio"] = {"x": 1, "y": 1.3, "z": 0.55}
     layout = {"scene": scene | {"camera": {"eye": {"x": 1.1, "y": -1.5, "z": 0.9}, "center": {"z": -0.2}}}}
     for region, density in enumerate(profiles.density[:_SURFACES]):
-        surface: dict[str, Any] = {
-            "type": "surface",
-            "x": short(profiles.values),
-            "y": times,
-            "z": list(map(short, density)),
-        }
+        surface: Trace = {"type": "surface", "x": short(profiles.values), "y": times, "z": list(map(short, density))}
         surface |= {"colorscale": [[0, "#f2f4f6"], [1, colours[region]]], "showscale": False}
         caption = "The density of its readings over time. Drag to turn it."
         charts.append(Chart(f"Region {region + 1}", caption, [surface], layout | {"margin": dict.fromkeys("lrtb", 0)}))
@@ -69,24 +55,16 @@ def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list
 
 def _dendrogram(found: Clustering, colours: list[str]) -> Chart:
     tree = found.workings.tree
-    piece = tree.cut(max(min(_LEAVES, tree.sites), tree.parts))
-    merges = slice(tree.sites - piece.max() - 1, None)
-    steps = list(
-        zip(piece[tree.one[merges]].tolist(), piece[tree.other[merges]].tolist(), tree.cost[merges], strict=True)
-    )
-    leaves = {one: [one] for step in steps for one in step[:2]}
-    for one, other, _ in steps:
-        leaves[one] += leaves.pop(other)
-    top = {leaf: (float(at), 0.0) for at, leaf in enumerate(leaf for some in leaves.values() for leaf in some)}
-    # A piece's colour is that of most of its sites.
-    colour = {leaf: colours[np.bincount(found.labels[piece == leaf]).argmax()] for leaf in top}
-    traces: list[dict[str, Any]] = []
-    for one, other, cost in steps:
-        (left, low), (right, high) = top[one], top[other]
-        top[one] = (left + right) / 2, (height := max(float(cost) ** 0.5, low, high))
-        colour[one] = colour[one] if colour[one] == colour[other] else INK
-        corners = np.array([[left, left, right, right], [low, height, height, high]])
-        traces.append(scatter("", *corners, mode="lines", line={"color": colour[one], "width": 1.5}, hoverinfo="skip"))
+    merges, traces = tree.joined_up().linkage(), []
+    if len(merges):
+        merges[:, 2] = np.sqrt(maxdists(merges))
+        # The colour of each merge's region, unless it joins two.
+        shades = [colours[label] for label in found.labels[tree.one[: tree.sites - found.count]]] + [INK] * len(merges)
+        plot = dendrogram(
+            merges, _LEAVES, "lastp", no_plot=True, link_color_func=lambda node: shades[node - tree.sites]
+        )
+        for x, y, colour in zip(*map(plot.get, ("icoord", "dcoord", "color_list")), strict=True):
+            traces.append(line("", x, y, colour) | {"hoverinfo": "skip"})
     layout = {"xaxis": axis("", visible=False), "yaxis": axis("Root of the merge's cost")}
     return Chart("Dendrogram", "The last merges. A long stem is a distinct region.", traces, layout, True)
 
@@ -98,7 +76,7 @@ def _criterion(criterion: Criterion, used: int) -> Chart:
 
 def _validation(surface: Surface, clock: Clock) -> Chart:
     in_time = [clock.spell(round_duration(each)) for each in surface.time_bandwidths]
-    trace: dict[str, Any] = {"type": "heatmap", "x": [f"{each:.2g}" for each in surface.value_bandwidths], "y": in_time}
+    trace: Trace = {"type": "heatmap", "x": [f"{each:.2g}" for each in surface.value_bandwidths], "y": in_time}
     trace |= {"z": list(map(short, surface.errors)), "colorscale": "Viridis"}
     layout = {"xaxis": axis("Value bandwidth", type="category"), "yaxis": axis("Time bandwidth", type="category")}
     return Chart("Cross-validation", "The error of the estimated densities. The darkest is chosen.", [trace], layout)

@@ -9,7 +9,7 @@ from ....core.summary import Summary
 from ....core.types import Floats, Ints
 from ...inputs.points import PointLayer
 from ...inputs.values import as_text
-from .figure import INK, Chart, axis, evenly, stamps
+from .figure import INK, Chart, axis, evenly, line, stamps
 
 _TRACKS_SHOWN, _STAYS_SHOWN = 40, 4000
 _TICKS = [step * 10.0**power for power in range(-3, 7) for step in (1, 2, 5)]
@@ -39,14 +39,8 @@ def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
         else:
             base = stamps(layer.clock, begins)
             length = layer.clock.lengths(ends - begins) * (1000 if layer.clock.dated else 1)
-        return {
-            "type": "bar",
-            "orientation": "h",
-            "y": lanes.tolist(),
-            "base": base,
-            "x": length.tolist(),
-            "width": width,
-        }
+        bar = {"type": "bar", "orientation": "h", "width": width}
+        return bar | {"y": lanes.tolist(), "base": base, "x": length.tolist()}
 
     traces = [
         trace(np.arange(len(shown)), start, end, 0.08) | {"marker": {"color": INK}, "hoverinfo": "skip"},
@@ -54,18 +48,16 @@ def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
         | {"marker": {"color": [colours[bar] for bar in bars], "line": {"width": 0}}}
         | {"hovertext": [f"Stay {bar + 1}" for bar in bars], "hoverinfo": "text"},
     ]
+    calendar = axis("", type="date" if layer.clock.dated else "linear")
     layout = {
         "barmode": "overlay",
         "height": 110 + 20 * max(len(shown), 3),
-        "xaxis": axis("Hours from the track's start")
-        if is_scattered
-        else axis("", type="date" if layer.clock.dated else "linear"),
+        "xaxis": axis("Hours from the track's start") if is_scattered else calendar,
         "yaxis": axis("", tickvals=list(range(len(shown))), ticktext=names, autorange="reversed", showgrid=False),
     }
     share = f" It shows {len(shown)} of the {len(tracks):,} tracks, evenly picked." if len(shown) < len(tracks) else ""
-    return Chart(
-        "Stays in each track", f"Bars are stays, and the line is travel. Drag to zoom.{share}", traces, layout, True
-    )
+    caption = f"Bars are stays, and the line is travel. Drag to zoom.{share}"
+    return Chart("Stays in each track", caption, traces, layout, True)
 
 
 def _name(layer: PointLayer, point: int) -> str:
@@ -76,10 +68,7 @@ def _name(layer: PointLayer, point: int) -> str:
 def _durations(layer: PointLayer, duration: Floats) -> Chart:
     shown = layer.clock.lengths(duration[duration > 0]) / (60 if layer.clock.dated else 1)
     counts, edges = np.histogram(np.log10(shown), 30)
-    steps = {"type": "scatter", "x": np.repeat(10**edges, 2).tolist(), "y": [0, *np.repeat(counts, 2).tolist(), 0]}
-    layout = {
-        "xaxis": axis("Minutes" if layer.clock.dated else "Duration", type="log", tickvals=_TICKS),
-        "yaxis": axis("Stays"),
-    }
-    trace = steps | {"mode": "lines", "fill": "tozeroy", "line": {"color": INK, "width": 1}}
-    return Chart("Length of stays", "Over all tracks.", [trace], layout | {"height": 260}, True)
+    outline = line("", np.repeat(10**edges, 2).tolist(), [0, *np.repeat(counts, 2).tolist(), 0], INK)
+    lengths = axis("Minutes" if layer.clock.dated else "Duration", type="log", tickvals=_TICKS)
+    layout = {"xaxis": lengths, "yaxis": axis("Stays"), "height": 260}
+    return Chart("Length of stays", "Over all tracks.", [outline | {"fill": "tozeroy"}], layout, True)

@@ -146,6 +146,7 @@ class _Walk:
         right_first = (gaps[1] < gaps[0]) | ((gaps[1] == gaps[0]) & (beyond[1] < beyond[0]))
         top = self._top[searches]
         for right in (~right_first, right_first):
-            self._nodes[top], self._gaps[top] = left + right, (gap := np.where(right, gaps[1], gaps[0]))
+            gap = np.where(right, gaps[1], gaps[0])
+            self._nodes[top], self._gaps[top] = left + right, gap
             top += gap < np.inf
         self._top[searches] = top

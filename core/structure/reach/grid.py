@@ -97,9 +97,10 @@ class _Columns:
             strides[axis] = 1
             if axis + 1 == len(spans) or room * packed * spans[axis + 1] >= 2**62:
                 order = np.argsort(code)
-                starts = starts_run(code := code[order])
-                self._stages.append((code[starts], strides, packed))
-                code, room, packed, strides = unsort(np.cumsum(starts) - 1, order), len(order), 1, 0 * strides
+                starts = starts_run(code[order])
+                self._stages.append((code[order[starts]], strides, packed))
+                code = unsort(np.cumsum(starts) - 1, order)
+                room, packed, strides = len(order), 1, np.zeros_like(strides)
         self.of_point = code
 
     def beside(self, column: Ints, step: Ints) -> Ints:

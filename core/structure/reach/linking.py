@@ -21,8 +21,6 @@ _MOST_TRIED = 48
 
 def linked_clusters(hood: Neighbourhood, min_size: int, progress: Progress = silent) -> tuple[Ints, Bools]:
     """Each point's label, and whether it is a core point. O(n min_size) time after a sort, and O(n) memory."""
-    if not len(hood):
-        return np.zeros(0, int), np.zeros(0, bool)
     grid = Grid(hood)
     count = _count_neighbours(grid, min_size, part_of(progress, 0.2, 0.55))
     cores, labels = np.flatnonzero(count >= min_size), np.full(len(hood), NOISE)
@@ -58,7 +56,8 @@ def _join(grid: Grid, cores: Ints, progress: Progress) -> Ints:
     crowded: list[tuple[Ints, Ints, Ints]] = []
 
     def one_try(rows: Ints, start: Ints, stop: Ints) -> tuple[Ints, Ints, Ints]:
-        return rows, (middle := (start + stop) // 2), middle + 1
+        middle = (start + stop) // 2
+        return rows, middle, middle + 1
 
     def all_tries(rows: Ints, start: Ints, stop: Ints) -> tuple[Ints, Ints, Ints]:
         # A range is two windows long, so its points are all joined to its first or to its last.

@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from ...numerics.runs import unsort
 from ...types import Floats, InputError, Ints, Progress, part_of
 from .boxes import BoxTree
 from .neighbourhood import Neighbourhood
@@ -31,8 +32,7 @@ def order_points(hood: Neighbourhood, min_size: int, progress: Progress) -> Orde
     Few steps can be the cheapest. One that costs at least core(q) costs the same backwards, so a minimum spanning
     forest holds an equal one. Any other starts at one of q's nearest points.
     """
-    if not (size := len(hood)):
-        return Ordering(np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros((0, 1), int), np.zeros((0, 1)))
+    size = len(hood)
     if size * min(min_size, size) > _MOST_NEIGHBOURS_HELD:
         raise InputError(
             f"{size:,} points with a MIN_SIZE of {min_size:,} are more than the {_MOST_NEIGHBOURS_HELD:,} neighbours "
@@ -47,12 +47,9 @@ def order_points(hood: Neighbourhood, min_size: int, progress: Progress) -> Orde
     both_core = np.isfinite(core[target])
     known = source[both_core], target[both_core], core[target[both_core]]
     one, other, length = spanning_links(tree, np.arange(size), core, known, progress=part_of(progress, 0.2, 0.9))
-    steps = (
-        np.concatenate([source, one, other]),
-        np.concatenate([target, other, one]),
-        np.hstack([cost, length, length]),
-    )
-    order, reachability = _cheapest_first(*steps, np.argsort(np.isinf(core), kind="stable"), part_of(progress, 0.9, 1))
+    source, target = np.concatenate([source, one, other]), np.concatenate([target, other, one])
+    cost, starts = np.concatenate([cost, length, length]), np.argsort(np.isinf(core), kind="stable")
+    order, reachability = _cheapest_first(source, target, cost, starts, part_of(progress, 0.9, 1))
     return Ordering(order, reachability, core, nearby, squares)
 
 
@@ -74,9 +71,8 @@ def _cheapest_first(source: Ints, target: Ints, cost: Floats, starts: Ints, prog
             order.append(point)
             reachability.append(reach)
             for step in range(first[point], first[point + 1]):
-                if costs[step] < best[other := targets[step]]:
+                other = targets[step]
+                if costs[step] < best[other]:
                     best[other] = costs[step]
                     heappush(waiting, (costs[step], other))
-    by_point = np.empty(len(starts))
-    by_point[order] = reachability
-    return np.array(order), by_point
+    return np.array(order), unsort(np.array(reachability), np.array(order))
