@@ -26,8 +26,8 @@ _ROWS_IN_A_BATCH = 10_000
 _OPEN_OPTIONS = "|option:SEPARATOR=SEMICOLON|option:HEADERS=YES|option:EMPTY_STRING_AS_NULL=YES"
 _MOST_FIELDS_SETTING, _MOST_FIELDS = "OGR_CSV_MAX_FIELD_COUNT", 100_000
 
-# With no leading zero, which a code needs, and no more digits than the type holds.
-_WHOLE = r"[-+]?(?:0|[1-9]\d{0,17})"
+# With no leading zero, which a code needs, and no more digits than a double holds: GDAL reads through one.
+_WHOLE = r"[-+]?(?:0|[1-9]\d{0,14})"
 _DECIMAL = r"[-+]?(?:(?:0|[1-9]\d{{0,14}})(?:{mark}\d+)?|{mark}\d+)(?:[eE][-+]?\d{{1,2}})?"
 _DATE, _CLOCK = r"\d{4}-\d\d-\d\d", r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,3})?"
 _WITH_A_MARK = re.compile(r"[-+]?\d+([.,])\d+")
@@ -98,7 +98,7 @@ def layer_of(job: Job, title: str, rows: Iterator[Row], layout: Layout) -> QgsVe
 
 def _fitting(cells: tuple[str, ...], kinds: list[str]) -> list[str]:
     text = _END.join(cells) + _END if kinds else ""
-    if kinds[:1] == ["Integer64"] and _COLUMN_OF["Integer64"].fullmatch(text) and max(map(len, cells)) <= 15:
+    if kinds[:1] == ["Integer64"] and _COLUMN_OF["Integer64"].fullmatch(text):
         return kinds
     # A decimal point rules out a decimal comma.
     kinds = [kind for kind in kinds if "," not in kind or "." not in text]

@@ -9,7 +9,7 @@ from ...core.types import InputError, Progress
 from ..job import Job
 from .memory import read_field
 from .numbers import read_numbers
-from .sources import Source, copied_as
+from .sources import Source, copied_without_shapes
 
 WGS84 = "EPSG:4326"
 
@@ -100,9 +100,7 @@ def _placed(source: Source, layer: QgsVectorLayer, crs: QgsCoordinateReferenceSy
 
 def _points_from(source: Source, x: str, y: str, progress: Progress) -> QgsVectorLayer:
     rows = source.copy(progress)
-    if rows.isSpatial():
-        rows.dataProvider().changeGeometryValues(dict.fromkeys(rows.allFeatureIds(), QgsGeometry()))
-    layer = copied_as(rows, rows.fields(), Qgis.WkbType.Point)
+    layer = copied_without_shapes(rows, rows.fields(), Qgis.WkbType.Point)
     columns = [read_field(layer, name) for name in (x, y)]
     xy = np.column_stack(list(map(read_numbers, columns)))
     placed = np.flatnonzero(np.isfinite(xy).all(axis=1))
@@ -110,6 +108,5 @@ def _points_from(source: Source, x: str, y: str, progress: Progress) -> QgsVecto
         example = " and ".join(f"'{column[:1].texts()[0][:40]}' in '{column.field.name()}'" for column in columns)
         raise InputError(f"No row has numbers for its place: the first has {example}. Give plain decimal numbers.")
     points = (QgsGeometry.fromPointXY(QgsPointXY(*place)) for place in xy[placed].tolist())
-    # A memory layer numbers its features from 1.
     layer.dataProvider().changeGeometryValues(dict(zip((placed + 1).tolist(), points, strict=True)))
     return layer

@@ -54,7 +54,7 @@ def read_shapes(layer: QgsVectorLayer) -> list[bytes | None]:
 def _filled_in_bulk(layer: QgsVectorLayer, xyz: Floats) -> bool:
     """QGIS passes over rows with no point, so this serves only where there are none."""
     for axis, name in enumerate("xyz"[: 2 + QgsWkbTypes.hasZ(layer.wkbType())]):
-        values, *_ = QgsVectorLayerUtils.getDoubleValues(layer, f"(${name})")
+        values, *_ = QgsVectorLayerUtils.getDoubleValues(layer, f"{name}($geometry)")
         if len(values) < len(xyz):
             return False
         xyz[:, axis] = values

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from qgis.core import (
     Qgis,
     QgsFeatureRequest,
-    QgsFeatureSink,
     QgsFeatureSource,
     QgsFeedback,
     QgsField,
@@ -16,7 +15,6 @@ from qgis.core import (
     QgsMemoryProviderUtils,
     QgsVectorLayer,
 )
-from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType, QThread
 
 from ...core.numerics.threads import awaited
@@ -103,21 +101,25 @@ class Source:
 def _in_memory(features: QgsFeatureSource, feedback: QgsFeedback) -> QgsVectorLayer:
     layer = features.materialize(QgsFeatureRequest(), feedback)
     if layer.dataProvider().hasErrors():
-        # A memory layer refuses text that is longer than its field, which a GeoPackage lets through.
-        layer = copied_as(features, _without_widths(features.fields()), features.wkbType())
+        layer = _copied_by_force(features)
     return layer
 
 
-def copied_as(features: QgsFeatureSource, fields: QgsFields, kind: Qgis.WkbType) -> QgsVectorLayer:
+def _copied_by_force(features: QgsFeatureSource) -> QgsVectorLayer:
+    """A memory layer refuses to add text that is longer than its field, or a polygon among points. Files have both."""
+    layer = copied_without_shapes(features, _without_widths(features.fields()), features.wkbType())
+    shapes = (feature.geometry() for feature in features.getFeatures())
+    layer.dataProvider().changeGeometryValues(dict(enumerate(shapes, start=1)))
+    return layer
+
+
+def copied_without_shapes(features: QgsFeatureSource, fields: QgsFields, kind: Qgis.WkbType) -> QgsVectorLayer:
+    """Its features are numbered from 1, as in any memory layer."""
     layer = QgsMemoryProviderUtils.createMemoryLayer(features.sourceName(), fields, kind, features.sourceCrs(), False)
-    # Only as a sink does it take an iterator.
-    sip.cast(layer.dataProvider(), QgsFeatureSink).addFeatures(features.getFeatures())
-    if layer.dataProvider().hasErrors():
-        raise InputError(
-            f"Some rows of '{features.sourceName()}' do not fit the layer's own types: "
-            f"{layer.dataProvider().errors()[0][:200]}. If it mixes points, lines and polygons, make points of all "
-            "with 'Point on surface' (native:pointonsurface)."
-        )
+    for feature in features.getFeatures():
+        feature.clearGeometry()
+        if not layer.dataProvider().addFeature(feature):
+            raise InputError(f"A row does not fit its layer's fields: {layer.dataProvider().lastError()[:200]}")
     return layer
 
 

@@ -1,5 +1,6 @@
 """What each file format can hold, and which files make up a layer in it."""
 
+from functools import cache
 from pathlib import Path
 
 from qgis.core import QgsFields, QgsProviderRegistry, QgsVectorFileWriter
@@ -14,18 +15,24 @@ WITHOUT_GEOMETRY = ("CSV", "XLSX", "ODS")
 # In bytes.
 LONGEST_TEXT = {"ESRI Shapefile": 254, "MapInfo File": 254}
 # They have no room for our fields, QGIS cannot write them and read them back, or they spread over files of other names.
-UNFIT_SUFFIXES = ("000", "dbf", "dgn", "dxf", "gpx", "mif", "shz", "sql", "xml")
+UNFIT_SUFFIXES = ("000", "dbf", "dgn", "dxf", "gpx", "mif", "shz", "sql", "xml", "itf", "xtf")
+_TESTED_SUFFIXES = (
+    *("gpkg", "sqlite", "gdb", "shp", "tab", "fgb", "csv", "xlsx", "ods", "gml", "kml"),
+    *("geojson", "json", "geojsonl", "geojsons", "parquet", "arrow", "arrows", "feather", "ipc"),
+)
 
 
 def offered_suffixes() -> list[str]:
-    return [
-        each for each in QgsVectorFileWriter.supportedFormatExtensions() if each not in (*UNFIT_SUFFIXES, "gpkg.zip")
-    ]
+    return [suffix for suffix in QgsVectorFileWriter.supportedFormatExtensions() if suffix in _TESTED_SUFFIXES]
 
 
 def driver_of(path: Path) -> str:
     """Empty if QGIS writes no layers with that suffix."""
-    return QgsVectorFileWriter.driverForExtension(path.suffix.lower())
+    return _driver_for(path.suffix.lower())
+
+
+# QGIS asks every driver each time.
+_driver_for = cache(QgsVectorFileWriter.driverForExtension)
 
 
 def sidecars_of(path: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """One HTML file that works offline."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -51,16 +52,13 @@ def render_report(
     settings: list[Setting],
     charts: list[Chart],
 ) -> str:
-    from jinja2 import Environment, FileSystemLoader
-
     is_ranked = bool(legend.words.ranked_by)
     largest = np.argsort(-legend.sizes * (not is_ranked), kind="stable")[:_ROWS_IN_THE_TABLE]
     by_cluster = [column for column in by_cluster if not (is_ranked and column.name in _NOT_OF_REGIONS)]
     columns = [column for column in by_cluster[1:] if column.name in _HEADINGS or column.like]
     columns = [column for column in columns if any(value is not None for value in column.python_values(largest))]
     cells = [[_cell(layer, column, value) for value in column.python_values(largest)] for column in columns]
-    template = Environment(loader=FileSystemLoader(RESOURCES), autoescape=True).get_template("report.html")
-    return template.render(
+    return _template().render(
         title=job.tool.displayName(),
         layer=layer.table.source.sourceName(),
         clusters=len(legend.sizes),
@@ -76,6 +74,13 @@ def render_report(
         charts=charts,
         plotly=_plotly_script() if charts else "",
     )
+
+
+@cache
+def _template() -> Any:
+    from jinja2 import Environment, FileSystemLoader
+
+    return Environment(loader=FileSystemLoader(RESOURCES), autoescape=True).get_template("report.html")
 
 
 def _plotly_script() -> str:

@@ -1,5 +1,6 @@
 """The same data in each format that users bring or ask for."""
 
+import json
 import os
 import resource
 import signal
@@ -66,6 +67,18 @@ def test_every_file_format_gives_the_same_clusters(layer, expected, tmp_path, su
         ).layer()
     found = run("stdpcrdmd", source)
     np.testing.assert_array_equal(found.labels, expected[np.array(found.column("row"), int)])
+
+
+@pytest.mark.parametrize("output", ["out.gpkg", None])
+def test_a_polygon_among_points_is_clustered_and_kept(tmp_path, output):
+    shapes = [{"type": "Point", "coordinates": [10, 50]}] * 3
+    shapes.append({"type": "Polygon", "coordinates": [[[10, 50], [10.0001, 50], [10, 50.0001], [10, 50]]]})
+    rows = [{"type": "Feature", "geometry": shape, "properties": {"time": 1}} for shape in shapes]
+    (source := tmp_path / "in.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": rows}))
+    given = {"DISTANCE": 50, "WINDOW": "1", "MIN_SIZE": 3, "OUTPUT": tmp_path / output if output else "memory:"}
+    found = run("stdbscan", str(source), **given)
+    assert found.labels.tolist() == [0] * 4
+    assert [row.geometry().area() > 0 for row in found.layer().getFeatures()] == [False] * 3 + [True]
 
 
 def test_gpx_gives_the_same_clusters(expected, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from osgeo import gdal, osr
+from osgeo import gdal
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsVectorLayer
 
 from spacetime_clustering.algorithms.bulk import collector_paused
@@ -116,7 +116,7 @@ def test_a_raster_in_a_geopackage_survives(tmp_path, name):
     path = tmp_path / "out.gpkg"
     with gdal.GetDriverByName("GPKG").Create(str(path), 4, 4, options=[f"RASTER_TABLE={name}"]) as raster:
         raster.SetGeoTransform([0, 1, 0, 0, 0, -1])
-        raster.SetSpatialRef(osr.SpatialReference(epsg=32633))
+        raster.SetProjection("EPSG:32633")
         raster.GetRasterBand(1).Fill(7)
     before = content(path)[name]
     with pytest.raises(QgsProcessingException, match="raster") if name == "out" else nullcontext():
