@@ -2,7 +2,8 @@ import gc
 import time
 
 import pytest
-from qgis.core import QgsProject
+from qgis.core import QgsProcessingContext, QgsProject, QgsVectorLayer
+from qgis.PyQt import sip
 
 from spacetime_clustering import classFactory
 
@@ -13,8 +14,10 @@ def plugin(qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
-    # A layer that is collected after QGIS has closed GDAL crashes the process.
-    gc.collect()
+    # QGIS keeps the frames of a test in which a tool raised. A layer that outlives GDAL there crashes the process.
+    for each in gc.get_objects():
+        if type(each) in (QgsVectorLayer, QgsProcessingContext) and sip.ispyowned(each) and not sip.isdeleted(each):
+            sip.delete(each)
 
 
 @pytest.fixture
