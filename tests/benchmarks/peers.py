@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from spacetime_clustering.core.evaluate.stays import diary_labels
 from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.numerics.graphs import as_matrix
+from spacetime_clustering.tests.support.datasets import seconds
 
 
 def _hdbscan_axes(points, time_weight=1):
@@ -22,11 +24,10 @@ def _hdbscan_axes(points, time_weight=1):
     return minmax_scale(np.column_stack([xy, points.time])) * [1, 1, time_weight]
 
 
-def hdbscan(points):
-    """With its own defaults."""
+def hdbscan(points, **options):
     from sklearn.cluster import HDBSCAN
 
-    return HDBSCAN(copy=True).fit_predict(_hdbscan_axes(points))
+    return HDBSCAN(copy=True, **options).fit_predict(_hdbscan_axes(points))
 
 
 def hdbscan_grid(points):
@@ -66,10 +67,28 @@ def trackintel_stays(table, metres, minutes):
         return table.generate_staypoints(dist_threshold=metres, time_threshold=minutes, **options)
 
 
-def trackintel_labels(fixes, metres, minutes):
-    return (
-        trackintel_stays(position_fixes(fixes), metres, minutes)[0].sort_index().staypoint_id.fillna(-1).to_numpy(int)
-    )
+def _trackintel_labels(fixes, stays):
+    """The stay whose period holds each fix. A period runs up to the first fix outside, which is left out."""
+    start, end = seconds(stays.started_at), seconds(stays.finished_at)
+    return diary_labels(fixes, stays.user_id.to_numpy(int), start - 0.001, end - 0.001)
+
+
+def trackintel_defaults(fixes):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return _trackintel_labels(fixes, position_fixes(fixes).generate_staypoints()[1])
+
+
+def trackintel_grid(fixes, distances, durations):
+    """The labels at each setting: as found, and with stays merged that follow one another at one location."""
+    table = position_fixes(fixes)
+    for metres, minutes in product(distances, durations):
+        stays = trackintel_stays(table, metres, minutes)[1]
+        yield _trackintel_labels(fixes, stays)
+        if len(stays):
+            located = stays.generate_locations(epsilon=metres)[0]
+            for gap in (minutes, 5 * minutes):
+                yield _trackintel_labels(fixes, located.merge_staypoints(pd.DataFrame(), f"{gap}min"))
 
 
 def ward(rows, links, count):
@@ -80,22 +99,49 @@ def ward(rows, links, count):
         return AgglomerativeClustering(count, connectivity=as_matrix(len(rows), links)).fit_predict(rows)
 
 
-def redcap(rows, links, count):
-    """The labels by each of three linkages, on raw and on standardised series. Each island is a region."""
+def _geoda_weights(sites, links):
     import pygeoda
 
-    linked = np.bincount(links.ravel(), minlength=len(rows)) > 0
-    matrix, rest = as_matrix(linked.sum(), (np.cumsum(linked) - 1)[links]), count - np.count_nonzero(~linked)
+    matrix = as_matrix(sites, links)
     lists = np.split(matrix.indices, matrix.indptr[1:-1])
     with tempfile.TemporaryDirectory() as folder:
         lines = [f"{site} {len(others)}\n{' '.join(map(str, others))}" for site, others in enumerate(lists)]
-        Path(folder, "links.gal").write_text("\n".join([f"0 {len(lists)} sites id", *lines, ""]))
-        weights = pygeoda.read_gal(f"{folder}/links.gal", list(map(str, range(len(lists)))))
-    for linkage in ("ward", "complete", "average"):
-        for scaling in ("raw", "standardize"):
-            found = pygeoda.redcap(
-                int(rest), weights, rows[linked].T.tolist(), f"fullorder-{linkage}linkage", scale_method=scaling
-            )
-            labels = rest + np.cumsum(~linked) - 1
-            labels[linked] = np.unique(found["Clusters"], return_inverse=True)[1]
-            yield labels
+        Path(folder, "links.gal").write_text("\n".join([f"0 {sites} sites id", *lines, ""]))
+        return pygeoda.read_gal(f"{folder}/links.gal", list(map(str, range(sites))))
+
+
+def _by_geoda(method, rows, links, count, *arguments, **options):
+    """pygeoda refuses islands, so each is made a region beforehand."""
+    linked = np.bincount(links.ravel(), minlength=len(rows)) > 0
+    weights = _geoda_weights(linked.sum(), (np.cumsum(linked) - 1)[links])
+    rest = int(count - np.count_nonzero(~linked))
+    found = method(rest, weights, rows[linked].T.tolist(), *arguments, scale_method="raw", cpu_threads=1, **options)
+    labels = rest + np.cumsum(~linked) - 1
+    labels[linked] = np.unique(found["Clusters"], return_inverse=True)[1]
+    return labels
+
+
+def redcap_grid(rows, links, count):
+    """The labels by each linkage."""
+    import pygeoda
+
+    for linkage in ("ward", "complete", "average", "single"):
+        yield _by_geoda(pygeoda.redcap, rows, links, count, f"fullorder-{linkage}linkage")
+
+
+def azp(rows, links, count):
+    """A local search that moves borders, from the best of many seeded starts."""
+    import pygeoda
+
+    return _by_geoda(pygeoda.azp_greedy, rows, links, count, inits=50)
+
+
+def spectral_grid(points, count):
+    """scikit-learn's labels at each of a grid of affinities. The first is its default."""
+    from sklearn.cluster import SpectralClustering
+
+    grid = [{"gamma": gamma} for gamma in (1, 0.1, 0.3, 3, 10)]
+    grid += [{"affinity": "nearest_neighbors", "n_neighbors": neighbours} for neighbours in (5, 10, 20)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return [SpectralClustering(count, random_state=0, **each).fit_predict(points.coords) for each in grid]

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from spacetime_clustering.core.adjacency import triangulated
+from spacetime_clustering.core.evaluate.stays import diary_labels
 from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.numerics.graphs import as_matrix, tidy
 from spacetime_clustering.core.points import Points
@@ -69,6 +71,23 @@ def diaries():
     return tracks
 
 
+def ships():
+    """Ships at the Suez Canal, labelled by their spells at anchor."""
+    table, spells = (pd.read_csv(DATA / "tracks/suez" / name) for name in ("fixes.csv.gz", "spells.csv"))
+    fixes = Points.of(on_globe(table.lon, table.lat), seconds(table.time), np.unique(table.id, return_inverse=True)[1])
+    ship = np.searchsorted(np.unique(table.id), spells.id)
+    return fixes, diary_labels(fixes, ship, seconds(spells.start), seconds(spells.end))
+
+
+def taxi_pick_ups():
+    table = pd.read_csv(DATA / "visits/nyc_taxis.csv.gz")
+    return Points.of(on_globe(table.lon, table.lat))
+
+
+def crime_places():
+    return Points.of(pd.read_csv(DATA / "events/dc_crime_30days_2019.csv")[["XBLOCK", "YBLOCK"]])
+
+
 def geolife():
     table = pd.read_csv(DATA / "tracks/geolife_11_users.csv.gz")
     return Points.of(on_globe(table.lon, table.lat), seconds(table.time), table.user)
@@ -95,6 +114,23 @@ def los_loop():
     """The links between the sensors, and their speeds."""
     matrix = pd.read_csv(DATA / "sensors/los_loop/los_adj.csv", header=None).to_numpy()
     return tidy(len(matrix), *matrix.nonzero()), pd.read_csv(DATA / "sensors/los_loop/los_speed.csv.gz").to_numpy().T
+
+
+def canada():
+    """The links between the weather stations, and their daily temperatures."""
+    stations, daily = (pd.read_csv(DATA / "sensors/canada" / name) for name in ("stations.csv", "daily.csv.gz"))
+    series = daily.pivot_table("temp", "name", "date").loc[stations.name].to_numpy()
+    return triangulated(on_globe(stations.lon, stations.lat)), series
+
+
+def influenza():
+    """The links between the districts that touch, and their weekly rates."""
+    import geopandas
+
+    districts = geopandas.read_file(DATA / "sensors/flu/districts.gpkg")
+    weekly = pd.read_csv(DATA / "sensors/flu/weekly.csv.gz").pivot_table("rate", "ags", "week")
+    links = tidy(len(districts), *districts.sindex.query(districts.geometry, "intersects"))
+    return links, weekly.loc[districts.ags.astype(int)].to_numpy()
 
 
 def san_francisco():

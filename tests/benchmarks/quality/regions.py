@@ -1,16 +1,17 @@
+import math
 from itertools import product
 
 import numpy as np
-from sklearn.cluster import SpectralClustering
+from scipy.spatial import KDTree
 
 from spacetime_clustering.core.evaluate.validity import silhouettes
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.settings.stays import SpectralSettings, StayPointSettings
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.spectral import hot_regions, medoid_regions, njw_regions
-from spacetime_clustering.core.stays import stay_points
+from spacetime_clustering.core.stays import peak_stays, stay_points
 from spacetime_clustering.tests.benchmarks.page import table
-from spacetime_clustering.tests.benchmarks.peers import hdbscan
+from spacetime_clustering.tests.benchmarks.peers import hdbscan, hdbscan_grid
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari
 
@@ -22,47 +23,66 @@ METHODS = {
 }
 
 
-def regions():
-    cities = [simulate_city(regions=3 + seed % 8, rng=seed) for seed in range(1000, 1016)]
-    sets = {
-        "Six frozen cities": list(datasets.simulated("cities").values()),
-        "Simulator, 16 cities": [(Points.of(city.xy), city.labels) for city in cities],
+def labels_by(points, count=None):
+    """Those of each of our methods."""
+    return [
+        method(points, SpectralSettings(cluster_count=count, published=published)).labels
+        for method, published in METHODS.values()
+    ]
+
+
+def described(points, method):
+    """The count of regions, the share in the largest, the share of the densest quarter that is noise, and stability."""
+    labels, rng = method(points), np.random.default_rng(0)
+    reach = KDTree(points.coords).query(points.coords, [21])[0].ravel()
+    densest = reach <= np.quantile(reach, 0.25)
+    samples = [np.sort(rng.choice(len(points), int(0.8 * len(points)), replace=False)) for _ in range(5)]
+    stability = np.mean([ari(labels[sample], method(points[sample])) for sample in samples])
+    largest = np.bincount(labels[labels >= 0], minlength=1).max() / len(points)
+    return [labels.max() + 1, f"{largest:.0%}", f"{np.mean(labels[densest] < 0):.0%}", stability]
+
+
+def real_regions():
+    yield """Real visits have no truth. A useful result keeps the densest quarter of the points (by the distance to the
+    20th neighbour) out of the noise, is not one giant region, and is stable: the mean ARI with runs on five random 80%
+    samples is high. With no truth to tune by, HDBSCAN also gets the root of the number of points as its smallest
+    cluster."""
+    layers = {
+        "Taxi pick-ups (NYC TLC)": datasets.taxi_pick_ups(),
+        "Crimes (Open Data DC)": datasets.crime_places(),
+        "Stays in GeoLife (Microsoft Research) †": Points.of(peak_stays(datasets.geolife()).middle),
     }
-    yield "Untuned, as mean ARI."
-    rows = []
-    for name, layers in sets.items():
-        ours = [
-            np.mean(
-                [ari(truth, method(points, SpectralSettings(published=published)).labels) for points, truth in layers]
-            )
-            for method, published in METHODS.values()
-        ]
-        rows.append([name, *ours, np.mean([ari(truth, hdbscan(points)) for points, truth in layers])])
-    yield table(["Data", *METHODS, "HDBSCAN"], rows)
+    methods = {
+        "`hrmksc`": lambda points: hot_regions(points).labels,
+        "HDBSCAN": hdbscan,
+        "HDBSCAN, root": lambda points: hdbscan(points, min_cluster_size=math.isqrt(len(points))),
+    }
+    rows = [
+        [name, tool, *described(points, method)] for name, points in layers.items() for tool, method in methods.items()
+    ]
+    yield table(["Data", "Tool", "Regions", "In the largest", "Densest lost", "Stability"], rows)
 
-    yield """With only the count given, as ARI. scikit-learn's spectral clustering links each point to its 10
-    nearest."""
-    rows = []
-    for name in ("jain", "spiral", "aggregation", "r15", "flame", "d31"):
-        points, truth = datasets.shape(name)
-        theirs = SpectralClustering(count := len(set(truth)), affinity="nearest_neighbors", random_state=0).fit_predict(
-            points.coords
-        )
-        rows.append(
-            [
-                name,
-                *(
-                    ari(truth, method(points, SpectralSettings(cluster_count=count, published=published)).labels)
-                    for method, published in METHODS.values()
-                ),
-                ari(truth, theirs),
-            ]
-        )
-    yield table(["Data", *METHODS, "scikit-learn"], rows)
 
+def layer_scores(points, truth):
+    untuned = [ari(truth, labels) for labels in (*labels_by(points), hdbscan(points))]
+    return [*untuned, max(ari(truth, labels) for labels in hdbscan_grid(points))]
+
+
+def simulated_regions():
+    yield "Mean ARI."
+    cities = [simulate_city(regions=3 + seed % 8, rng=seed) for seed in range(1000, 1008)]
+    sets = {
+        "Six frozen cities †": datasets.simulated("cities").values(),
+        "Simulator, eight cities †": [(Points.of(city.xy), city.labels) for city in cities],
+    }
+    rows = [[name, *np.mean([layer_scores(*layer) for layer in layers], axis=0)] for name, layers in sets.items()]
+    yield table(["Data", *METHODS, "HDBSCAN", "HDBSCAN, tuned"], rows)
+
+
+def hrmksc_paper():
     stays = Points.of(stay_points(datasets.geolife(), StayPointSettings(distance=200, min_duration=1800)).middle)
-    yield f"""The HRM-KSC paper claims a higher silhouette than NJW on GeoLife. These are the silhouettes of the
-    {len(stays)} stay points (200 m, 30 min) of 11 GeoLife users, with `PUBLISHED`, and the paper's sigmas read as
+    yield f"""The paper claims a higher silhouette than NJW on GeoLife. These are the silhouettes of the
+    {len(stays)} stay points (200 m, 30 min) of 11 GeoLife users †, with `PUBLISHED`, and the paper's sigmas read as
     kilometres. The last row is the default, in which far-off trips are noise."""
 
     functions = {"hrmksc": hot_regions, "njw": njw_regions}

@@ -1,6 +1,9 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
 
 from spacetime_clustering.core.adjacency import triangulated
 from spacetime_clustering.core.fdca import similar_regions
@@ -11,7 +14,7 @@ from spacetime_clustering.core.settings.series import FdcaSettings, ModelSetting
 from spacetime_clustering.core.simulate.sensors import simulate_sensors
 from spacetime_clustering.core.spatimeclus import model_clusters
 from spacetime_clustering.tests.benchmarks.page import table
-from spacetime_clustering.tests.benchmarks.peers import redcap, ward
+from spacetime_clustering.tests.benchmarks.peers import azp, redcap_grid, ward
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, share_explained
 
@@ -24,21 +27,15 @@ IN_THE_PAPER = {
 }
 
 
-def sensors():
-    yield from paper_simulation()
-    yield from grids()
-    yield from real_networks()
-
-
 def summary(truth, found):
     right_count = np.mean([labels.max() == 2 for labels in found])
     return f"{np.mean([ari(truth, labels) for labels in found]):.3f} ({right_count:.0%})"
 
 
-def paper_simulation():
-    (links, origin, truth), runs = datasets.san_francisco(), datasets.paper_simulation(range(100))
+def fdca_paper():
+    (links, origin, truth), runs = datasets.san_francisco(), datasets.paper_simulation(range(20))
     readings = [datasets.pooled(origin, series) for series in runs]
-    yield """The FDCA paper's simulation on its own network, over 100 seeds: our version of its Tables 2 and 3. Each
+    yield """The paper's simulation on its own network †, over 20 seeds: our version of its Tables 2 and 3. Each
     cell has the mean ARI, and the share of runs with the true three regions. `PUBLISHED` has the paper's time
     bandwidth of 6 readings."""
     rows = []
@@ -50,9 +47,9 @@ def paper_simulation():
         rows.append([kind.capitalize(), *(summary(truth, labels) for labels in found), f"{paper}"])
     yield table(["Compared by", "Untuned", "`PUBLISHED`", "`PUBLISHED`, count given", "In the paper"], rows)
 
-    yield """SpaTimeClus on the first 10 of those seeds, where the paper has 0.87 with the count given. A junction's
+    yield """SpaTimeClus on the first five of those seeds, where the paper has 0.87 with the count given. A junction's
     mean of one to four roads is more or less restless by that number, which this model takes for a difference."""
-    by = {"Roads": (truth[origin], list(map(Readings.of_series, runs[:10]))), "Junctions": (truth, readings[:10])}
+    by = {"Roads": (truth[origin], list(map(Readings.of_series, runs[:5]))), "Junctions": (truth, readings[:5])}
     rows = [
         [
             name,
@@ -72,55 +69,75 @@ def paper_simulation():
         ).tolist()
         for each in (True, False)
     ]
-    yield f"""On San Francisco's last four hours at 180 s, with bandwidths of 15 and 7.5 readings, the paper finds
+    yield f"""On San Francisco's last four hours at 180 s †, with bandwidths of 15 and 7.5 readings, the paper finds
     nine clusters, three of them large. Our file may be another scenario. On it `PUBLISHED` finds regions of
     {", ".join(map(str, sizes[0]))} junctions, and the default {", ".join(map(str, sizes[1]))}."""
 
 
-def grids():
-    yield """Regions that share one mean, as mean ARI. Ward is scikit-learn's, constrained to neighbours, on the raw
-    series and given the count."""
-    sets = {"Three frozen grids": datasets.sensor_grids()}
+def distributions(found, links):
+    """The distribution functions that a run of `fdca` compared."""
+    used = found.settings
+    return conditional_cdfs(found.workings.readings, links, used.value_bandwidth, used.time_bandwidth).rows
+
+
+def network_scores(links, series, truth):
+    found, count = similar_regions(Readings.of_series(series), links), len(set(truth))
+    theirs = [ward(rows, links, count) for rows in (distributions(found, links), series)]
+    return [ari(truth, labels) for labels in (found.labels, *theirs)]
+
+
+def junction_means(origin, roads):
+    return sums_by(origin, roads, origin.max() + 1) / np.bincount(origin)[:, None]
+
+
+def simulated_sensors():
+    yield """Mean ARI. Ward is scikit-learn's, constrained to neighbours, and is given the true count, which `fdca` has
+    to find. The grids' regions share one mean, so no method can part them by the raw series: the gain comes from
+    comparing distribution functions, not from how `fdca` merges them."""
+    sets = {"Three frozen grids †": [(triangulated(xy), *rest) for xy, *rest in datasets.sensor_grids()]}
     for sites, regions in ((64, 2), (400, 4), (2500, 7)):
-        made = (simulate_sensors(same_mean=True, sites=sites, regions=regions, rng=seed) for seed in range(1000, 1010))
-        sets[f"Simulator, {sites:,} sites in {regions} regions"] = [
-            (grid.xy, grid.series, grid.labels) for grid in made
-        ]
-    rows = []
-    for name, layers in sets.items():
-        ours = np.mean(
-            [
-                ari(truth, similar_regions(Readings.of_series(series), triangulated(xy)).labels)
-                for xy, series, truth in layers
-            ]
-        )
-        theirs = np.mean([ari(truth, ward(series, triangulated(xy), len(set(truth)))) for xy, series, truth in layers])
-        rows.append([name, ours, theirs])
-    yield table(["Data", "`fdca`, untuned", "Ward"], rows)
+        made = (simulate_sensors(same_mean=True, sites=sites, regions=regions, rng=seed) for seed in range(1000, 1003))
+        name = f"Simulator, three grids of {sites:,} sites in {regions} regions †"
+        sets[name] = [(grid.links, grid.series, grid.labels) for grid in made]
+    rows = [[name, *np.mean([network_scores(*each) for each in networks], axis=0)] for name, networks in sets.items()]
+    yield table(["Data", "`fdca`", "Ward, on the same distribution functions", "Ward, on the raw series"], rows)
 
 
-def real_networks():
+def shares_explained(links, series, count):
+    readings = Readings.of_series(series)
+    found = similar_regions(readings, links, FdcaSettings(cluster_count=count))
+    bandwidths = {name: getattr(found.settings, name) for name in ("value_bandwidth", "time_bandwidth")}
+    published = similar_regions(readings, links, FdcaSettings(cluster_count=count, published=True, **bandwidths))
+    curves = distributions(found, links)
+    # Turned onto their principal axes, the rows keep their distances, and pygeoda gets far fewer columns.
+    inputs = [PCA(svd_solver="full").fit_transform(rows.astype(float)) for rows in (curves, series, scale(series))]
+    tried = [
+        [found.labels],
+        [published.labels],
+        [ward(rows, links, count) for rows in inputs],
+        [labels for rows in inputs for labels in redcap_grid(rows, links, count)],
+        [azp(rows, links, count) for rows in inputs],
+    ]
+    return [max(float(share_explained(curves, labels)) for labels in each) for each in tried]
+
+
+def real_sensors():
     yield """Real networks have no truth. These are the shares of the area between the sites' distribution functions
-    and their mean that the regions explain, at a time bandwidth of 6 readings and a value bandwidth of 5 (Los-loop)
-    or 10. The peers cluster the raw series, and pygeoda's REDCAP has the best of six variants."""
+    and their mean that the regions explain. That is what `fdca` aims at, while the peers minimise squares, so the
+    measure leans our way. All are given the count, and `fdca` chooses the bandwidths. Each peer has its best of the
+    same distribution functions, the raw series and the standardised ones: scikit-learn's Ward constrained to neighbours,
+    and pygeoda's REDCAP (four linkages) and AZP (50 starts)."""
     junctions, origin, _ = datasets.san_francisco()
-    means = sums_by(origin, datasets.occupancy(60), origin.max() + 1) / np.bincount(origin)[:, None]
+    networks = {
+        "Influenza in German districts (Robert Koch Institute)": datasets.influenza(),
+        "Canadian temperatures (Ramsay and Silverman)": datasets.canada(),
+        "Los-loop's freeway speeds †": datasets.los_loop(),
+        "San Francisco, by a traffic simulator †": (junctions, junction_means(origin, datasets.occupancy(60))),
+    }
     rows = []
-    for name, (links, series), bandwidth in (
-        ("Los-loop", datasets.los_loop(), 5),
-        ("San Francisco", (junctions, means), 10),
-    ):
-        curves = conditional_cdfs(readings := Readings.of_series(series), links, bandwidth, 6).rows
-        for count in (5, 10):
-            ours = [
-                similar_regions(
-                    readings,
-                    links,
-                    FdcaSettings(value_bandwidth=bandwidth, time_bandwidth=6, cluster_count=count, published=each),
-                ).labels
-                for each in (False, True)
-            ]
-            shares = [float(share_explained(curves, labels)) for labels in (*ours, ward(series, links, count))]
-            shares.append(max(float(share_explained(curves, labels)) for labels in redcap(series, links, count)))
-            rows.append([f"{name}, {count} regions", *shares, f"{shares[0] / max(shares[2:]):.2f}"])
-    yield table(["Data", "`fdca`", "`PUBLISHED`", "Ward", "REDCAP", "`fdca` over the best peer"], rows)
+    for (name, network), count in product(networks.items(), (5, 10)):
+        ours, published, *theirs = shares_explained(*network, count)
+        rows.append([name, count, ours, published, *theirs, f"{ours / max(theirs):.2f}"])
+    yield table(
+        ["Data", "Regions", "`fdca`", "`PUBLISHED`", "Ward", "REDCAP", "AZP", "`fdca` over the best peer"], rows
+    )

@@ -10,7 +10,7 @@ from spacetime_clustering.core.settings.stays import AgnesSettings, MatchSetting
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
 from spacetime_clustering.core.stays import agnes_stays, peak_stays, stay_points
 from spacetime_clustering.tests.benchmarks.page import table
-from spacetime_clustering.tests.benchmarks.peers import trackintel_labels
+from spacetime_clustering.tests.benchmarks.peers import trackintel_defaults, trackintel_grid
 from spacetime_clustering.tests.support import datasets
 
 UNTUNED = {
@@ -19,51 +19,60 @@ UNTUNED = {
     "`staypoints`": lambda fixes: stay_points(fixes).labels,
     "`stagnes`": lambda fixes: agnes_stays(fixes).labels,
 }
-TRACKINTEL = [(10, 2), (20, 2), (50, 2), (50, 3), (100, 2), (100, 5), (200, 5)]
+HEADER = ["Data", *UNTUNED, "trackintel", "trackintel, tuned"]
+# trackintel's grids, as metres and minutes.
+INDOORS, OUTDOORS = ((5, 8, 12, 20), (0.5, 1, 2)), ((20, 35, 50, 100, 200), (1, 2, 3, 5))
+AT_SEA = ((200, 400, 800, 1500, 3000), (30, 60, 180))
 
 
-def scored(tracks, method):
-    fixes, truth = datasets.as_tracks(tracks)
-    return score_stays(
-        fixes, np.concatenate([method(each) for each, _ in tracks]), truth, MatchSettings(min_duration=120)
-    )
+def row(name, layer, grid, shortest=120):
+    fixes, truth = layer
+
+    def scores(labels):
+        scored = score_stays(fixes, labels, truth, MatchSettings(min_duration=shortest))
+        return scored.f1, scored.correlation
+
+    untuned = [scores(method(fixes)) for method in (*UNTUNED.values(), trackintel_defaults)]
+    tuned = np.nanmax([untuned[-1], *map(scores, trackintel_grid(fixes, *grid))], axis=0)
+    return [name, *("{:.3f} / {:.3f}".format(*pair) for pair in (*untuned, tuned))]
+
+
+def frozen():
+    return datasets.as_tracks(datasets.simulated("tracks").values())
 
 
 def simulated(indoor):
     made = simulate_tracks(indoor=indoor, size=30_000, rng=1000)
-    return [
-        (Points.of(made.xy[own], made.time[own]), made.labels[own])
-        for own in (made.track == each for each in range(made.track[-1]))
+    return Points.of(made.xy, made.time, made.track), made.labels
+
+
+def real_stays():
+    yield """Stay F1 / Matthews correlation by fix, as in [scoring stays](scorestays.md). Stays count from 2 minutes,
+    and for ships from 3 hours. trackintel's grid has 12 to 20 pairs of thresholds that suit the data, each with and
+    without its merging of stays at one location."""
+    rows = [
+        row("Ships at Suez (VesselsValue), model-labelled", datasets.ships(), AT_SEA, shortest=3 * 3600),
+        row("Four GPS diaries †", datasets.as_tracks(datasets.diaries()), OUTDOORS),
     ]
+    yield table(HEADER, rows)
+    yield """The ships' 129 spells at anchor come from a rule: under 0.5 knots for 3 hours, within 1,500 m. The diaries
+    were kept by the tracks' carriers, and published by Statistics Netherlands with Utrecht University and by Spang and
+    others. They hold only 23 stays, so one stay moves F1 by 0.03. Our shortest outdoor stay of 3 minutes was chosen on
+    them, so there our default is in effect tuned too. A wait for a train counts as a false stay."""
 
 
-def stays():
-    frozen = list(datasets.simulated("tracks").values())
-    sets = {
-        "20 frozen indoor tracks": frozen,
-        "Simulator, indoor": simulated(True),
-        "Simulator, outdoor": simulated(False),
-        "Four GPS diaries": datasets.diaries(),
-    }
-    yield f"""Untuned, as stay F1 / Matthews correlation by fix, as in [scoring stays](scorestays.md), for stays of 2
-    minutes or more. trackintel has its best F1 and its best correlation over {len(TRACKINTEL)} settings. The diaries
-    were kept by the tracks' carriers, and published by Statistics Netherlands with Utrecht University and by Spang
-    and others. They hold only 23 stays, so one stay moves F1 by 0.03, and they were in view when the defaults were
-    set."""
-    rows = []
-    for name, tracks in sets.items():
-        ours = [scored(tracks, method) for method in UNTUNED.values()]
-        theirs = [scored(tracks, lambda fixes, each=each: trackintel_labels(fixes, *each)) for each in TRACKINTEL]
-        best = max(each.f1 for each in theirs), max(each.correlation for each in theirs)
-        rows.append(
-            [
-                name,
-                *("{:.3f} / {:.3f}".format(*pair) for pair in [*((each.f1, each.correlation) for each in ours), best]),
-            ]
-        )
-    yield table(["Data", *UNTUNED, "trackintel, tuned"], rows)
+def simulated_stays():
+    yield "Stay F1 / Matthews correlation, as for real tracks."
+    rows = [
+        row("20 frozen indoor tracks †", frozen(), INDOORS),
+        row("Simulator, indoor †", simulated(indoor=True), INDOORS),
+        row("Simulator, outdoor †", simulated(indoor=False), OUTDOORS),
+    ]
+    yield table(HEADER, rows)
 
-    yield """The ST-CFSFDP paper's comparison over distance and window, on the frozen indoor tracks, as precision /
+
+def cfsfdp_paper():
+    yield """The paper's comparison over distance and window, on the frozen indoor tracks †, as precision /
     recall. The window is ST-AGNES's shortest stay. The paper's mall data are not public."""
     finders = {
         "ST-CFSFDP": lambda fixes, d, t: peak_stays(fixes, Settings(d, t)),
@@ -76,7 +85,7 @@ def stays():
             fixes, AgnesSettings(distance=d, min_duration=t, published=True)
         ),
     }
-    (fixes, truth), rows = datasets.as_tracks(frozen), []
+    (fixes, truth), rows = frozen(), []
     for distance, window in product((3, 6, 12), (60, 120, 240)):
         scores = (
             score_stays(fixes, _bridged(find(fixes, distance, window).labels), truth, MatchSettings(min_duration=120))
