@@ -88,7 +88,10 @@ def trackintel_grid(fixes, distances, durations):
         if len(stays):
             located = stays.generate_locations(epsilon=metres)[0]
             for gap in (minutes, 5 * minutes):
-                yield _trackintel_labels(fixes, located.merge_staypoints(pd.DataFrame(), f"{gap}min"))
+                # Its merging fails on the Arrow strings of pandas 3.
+                with pd.option_context("mode.string_storage", "python"):
+                    merged = located.merge_staypoints(pd.DataFrame(), f"{gap}min")
+                yield _trackintel_labels(fixes, merged)
 
 
 def ward(rows, links, count):
