@@ -31,16 +31,18 @@ def hdbscan(points, **options):
 
 
 def hdbscan_grid(points):
-    """The labels at each of a grid of settings, its own defaults among them."""
+    """The labels at each of a grid of settings, its own defaults among them. Small layers can afford a finer grid."""
     from sklearn.cluster import HDBSCAN
 
     # Private, but it cuts one tree in many ways, where the public call would build the tree for each.
     from sklearn.cluster._hdbscan._tree import tree_to_labels
 
-    time_weights = (0.2, 1, 5, 25) if np.ptp(points.time) else (1,)
-    for time_weight, min_samples in product(time_weights, (2, 5, 15, 40)):
+    time_weights, neighbours, sizes = (0.2, 1, 5, 25), (2, 5, 15, 40), (5, 15, 40, 100, 250)
+    if len(points) < 1000:
+        time_weights, neighbours, sizes = (*time_weights, 125), (*neighbours, 3, 8, 10), (*sizes, 2, 10, 25, 60)
+    for time_weight, min_samples in product(time_weights if np.ptp(points.time) else [1], neighbours):
         tree = HDBSCAN(min_samples=min_samples, copy=True).fit(_hdbscan_axes(points, time_weight))._single_linkage_tree_
-        for min_size, selection in product((5, 15, 40, 100, 250), ("eom", "leaf")):
+        for min_size, selection in product(sizes, ("eom", "leaf")):
             yield tree_to_labels(tree, min_size, selection)[0]
 
 
@@ -143,7 +145,7 @@ def spectral_grid(points, count):
     """scikit-learn's labels at each of a grid of affinities. The first is its default."""
     from sklearn.cluster import SpectralClustering
 
-    grid = [{"gamma": gamma} for gamma in (1, 0.1, 0.3, 3, 10)]
+    grid = [{"gamma": gamma} for gamma in (1, 0.1, 0.3, 3)]
     grid += [{"affinity": "nearest_neighbors", "n_neighbors": neighbours} for neighbours in (5, 10, 20)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -6,11 +6,12 @@ from spacetime_clustering.tests.benchmarks.quality import d1, events, regions, s
 write_page(
     "quality.md",
     "Quality",
-    """`make quality` writes this page. A tool is *untuned* unless said: ours get only the layer and its time, and peers
-    keep their own defaults. *Tuned* is the best of a grid of settings for each layer and score, judged by the truth,
-    which users do not have. **† marks data that our defaults were developed on**, so expect less on yours. The adjusted
-    Rand index (ARI) is 1 for full agreement and 0 for chance, with noise as one class. The frozen sets are simulated,
-    but not by this plugin's simulator.""",
+    """`make quality` writes this page, with the same figures on every run. A tool is *untuned* unless said: ours get
+    only the layer, its time and its tracks, and peers keep their own defaults. *Tuned* is the best of a grid of
+    settings for each layer and score, judged by the truth, which users do not have. **† marks data that our defaults
+    were developed on.** The unmarked rows are the better guide to your own data. The adjusted Rand index (ARI) is 1 for
+    full agreement and 0 for chance, with noise as one class. The frozen sets are simulated, but not by this plugin's
+    simulator.""",
     {
         "Real events": events.real_events,
         "Real tracks": stays.real_stays,

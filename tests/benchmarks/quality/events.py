@@ -48,7 +48,7 @@ def row(name, layers):
 def real_events():
     yield """ARI / cluster F1. Cluster F1 matches clusters one to one and averages over the larger count, so small
     clusters weigh fully. HDBSCAN is scikit-learn's, on x, y and time scaled from 0 to 1. Its grid has 160 settings of
-    `min_samples`, `min_cluster_size`, the selection method and the weight of time."""
+    `min_samples`, `min_cluster_size`, the selection method and the weight of time, or 630 under 1,000 points."""
     layers = {
         "Kentucky's storm reports, by NOAA's episodes": datasets.storm_reports(),
         "Ten earthquake sequences (USGS, CENC) in one layer †": datasets.stacked_sequences(),

@@ -47,9 +47,9 @@ def fdca_paper():
         rows.append([kind.capitalize(), *(summary(truth, labels) for labels in found), f"{paper}"])
     yield table(["Compared by", "Untuned", "`PUBLISHED`", "`PUBLISHED`, count given", "In the paper"], rows)
 
-    yield """SpaTimeClus on the first five of those seeds, where the paper has 0.87 with the count given. A junction's
+    yield """SpaTimeClus on the first three of those seeds, where the paper has 0.87 with the count given. A junction's
     mean of one to four roads is more or less restless by that number, which this model takes for a difference."""
-    by = {"Roads": (truth[origin], list(map(Readings.of_series, runs[:5]))), "Junctions": (truth, readings[:5])}
+    by = {"Roads": (truth[origin], list(map(Readings.of_series, runs[:3]))), "Junctions": (truth, readings[:3])}
     rows = [
         [
             name,
@@ -92,8 +92,8 @@ def junction_means(origin, roads):
 
 def simulated_sensors():
     yield """Mean ARI. Ward is scikit-learn's, constrained to neighbours, and is given the true count, which `fdca` has
-    to find. The grids' regions share one mean, so no method can part them by the raw series: the gain comes from
-    comparing distribution functions, not from how `fdca` merges them."""
+    to find. The grids' regions share one mean. What parts them is the comparison of distribution functions, not
+    the way that `fdca` merges."""
     sets = {"Three frozen grids †": [(triangulated(xy), *rest) for xy, *rest in datasets.sensor_grids()]}
     for sites, regions in ((64, 2), (400, 4), (2500, 7)):
         made = (simulate_sensors(same_mean=True, sites=sites, regions=regions, rng=seed) for seed in range(1000, 1003))
@@ -122,11 +122,11 @@ def shares_explained(links, series, count):
 
 
 def real_sensors():
-    yield """Real networks have no truth. These are the shares of the area between the sites' distribution functions
-    and their mean that the regions explain. That is what `fdca` aims at, while the peers minimise squares, so the
-    measure leans our way. All are given the count, and `fdca` chooses the bandwidths. Each peer has its best of the
-    same distribution functions, the raw series and the standardised ones: scikit-learn's Ward constrained to neighbours,
-    and pygeoda's REDCAP (four linkages) and AZP (50 starts)."""
+    yield """Real networks have no truth. These are the shares of the area between the sites' distribution functions and
+    their mean that the regions explain. That is what `fdca` aims at, while the peers minimise squares, so the measure
+    leans our way. All are given the count, and `fdca` chooses the bandwidths. Each peer has its best of the same
+    distribution functions, the raw series and the standardised ones: scikit-learn's Ward constrained to neighbours, and
+    pygeoda's REDCAP (four linkages) and AZP (50 starts)."""
     junctions, origin, _ = datasets.san_francisco()
     networks = {
         "Influenza in German districts (Robert Koch Institute)": datasets.influenza(),

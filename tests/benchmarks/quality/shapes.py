@@ -20,7 +20,7 @@ def with_mean(rows):
 
 def shapes():
     yield """ARI on the usual two-dimensional benchmarks †, with their authors' labels. The grid of `densitypeaks` has
-    12 distances and a blank one, with and without the true count."""
+    12 distances and a blank one, with and without the true count. HDBSCAN's is as for events, less the time."""
     rows = []
     for name in NAMES:
         points, truth = datasets.shape(name)
@@ -33,7 +33,7 @@ def shapes():
     header = ["Data", "`densitypeaks`", "`stdbscan`", "HDBSCAN", "`densitypeaks`, tuned", "HDBSCAN, tuned"]
     yield table(header, with_mean(rows))
 
-    yield """With the true count given to all. The peer is scikit-learn's spectral clustering, whose grid has five
+    yield """With the true count given to all. The peer is scikit-learn's spectral clustering, whose grid has four
     widths and three numbers of neighbours."""
     rows = []
     for name in NAMES:

@@ -62,7 +62,8 @@ def real_stays():
 
 
 def simulated_stays():
-    yield "Stay F1 / Matthews correlation, as for real tracks."
+    yield """Stay F1 / Matthews correlation, as for real tracks. Spikes split the stays of `staypoints` and of
+    trackintel, until trackintel's merging joins them again."""
     rows = [
         row("20 frozen indoor tracks †", frozen(), INDOORS),
         row("Simulator, indoor †", simulated(indoor=True), INDOORS),
