@@ -47,3 +47,12 @@ def test_every_link_leads_to_a_file():
     for path in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
         links = re.findall(r"]\(([^)#:]+)[)#]", path.read_text())
         assert [link for link in links if not (path.parent / link).exists()] == [], path
+
+
+def test_the_readmes_figures_are_on_the_measured_pages():
+    def figures(text):
+        return set(re.findall(r"\d+\.\d+", text))
+
+    headlines = (ROOT / "README.md").read_text("utf-8").split("## How well")[1].split("\n## ")[0]
+    assert figures(headlines)
+    assert figures(headlines) - figures(page("quality.md") + page("speed.md")) == set()

@@ -19,12 +19,15 @@ def table(header, rows):
 def write_page(name, title, introduction, sections):
     """A section is a function that yields paragraphs and tables. Name some on the command line to keep the rest."""
     path = ROOT / "docs" / name
-    written = dict(part.split("\n\n", 1) for part in path.read_text().split("\n## ")[1:]) if path.exists() else {}
+    names = [section.__name__ for section in sections.values()]
+    if not set(sys.argv[1:]) <= set(names):
+        sys.exit(f"The sections are {', '.join(names)}.")
+    written = dict(part.split("\n\n", 1) for part in path.read_text("utf-8").split("\n## ")[1:])
     for heading, section in sections.items():
         if not sys.argv[1:] or section.__name__ in sys.argv[1:]:
             written[heading] = "\n\n".join(map(_shown, section())) + "\n"
             parts = [f"{each}\n\n{written[each]}" for each in sections if each in written]
-            path.write_text("\n## ".join([f"# {title}\n\n{_wrapped(introduction)}\n", *parts]))
+            path.write_text("\n## ".join([f"# {title}\n\n{_wrapped(introduction)}\n", *parts]), "utf-8")
 
 
 def _wrapped(block):
