@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.12
   - qgis=3.44
   - numpy
   - scipy
@@ -26,4 +26,3 @@ dependencies:
       - pytest-qgis
       - ruff
       - scikit-learn
-      - types-python-dateutil
