@@ -165,11 +165,13 @@ def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float
         labels, error = k_means(embedding.unit_rows(size), embedding.counts, size)
         # A narrow sigma cuts off specks, or more parts than are wanted, and those are clean too.
         is_broken = len(embedding.eigenvalues) > size and embedding.eigenvalues[size] > 1 - 1e-5
-        has_specks = np.bincount(labels, embedding.counts, size).min() < fewest
+        specks = np.count_nonzero(np.bincount(labels, embedding.counts, size) < fewest)
         # A wide one sees fewer regions than are wanted, and makes up the rest with rings around them.
         is_blurred = embedding.eigenvalues[:size].min() < _LEAST_EIGENVALUE
-        errors.append(error + has_specks + is_broken + 2 * is_blurred)
-        if errors[-1] < _CLEAN or is_broken:
+        errors.append(error + (specks > 0) + is_broken + 2 * is_blurred)
+        # Once the rim crumbles, narrower sigmas only cut off larger crumbs, which would pass for regions.
+        is_crumbling = specks > 1 and min(errors) < 1
+        if errors[-1] < _CLEAN or is_broken or is_crumbling:
             break
     best = next(step for step, error in enumerate(errors) if error <= max(_CLEAN, 1.2 * min(errors)))
     return sigmas[best], errors[best]
