@@ -102,4 +102,4 @@ def _longest(amount: float, unit: float) -> float:
         return amount * unit
     # Every run of months occurs within four years.
     starts = np.arange(48).astype("datetime64[M]")
-    return float(((starts + int(amount)).astype("datetime64[D]") - starts).max().astype(int)) * DAY
+    return float(((starts + np.timedelta64(int(amount), "M")).astype("datetime64[D]") - starts).max().astype(int)) * DAY
