@@ -1,13 +1,16 @@
 RUN := scripts/in-env
 PLUGIN := __init__.py plugin.py too_old.py algorithms core
 
-.PHONY: manual demo test test-windows lint zip peers quality bench
+.PHONY: manual demo test test-core test-windows lint zip peers quality bench
 
 demo:
 	$(RUN) scripts/demo demo
 
 test:
 	$(RUN) pytest
+
+test-core:
+	scripts/test-core
 
 test-windows:
 	scripts/test-windows

@@ -56,6 +56,7 @@ def is_styled(path):
     return (layer := QgsVectorLayer(str(path))).featureCount() > 0 and layer.renderer().type() != "singleSymbol"
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("page", "output"),
     [
@@ -93,6 +94,7 @@ def test_the_example_models_run_as_each_release_saved_them(qgis_process, tmp_pat
         assert is_styled(tmp_path / f"{outputs.split()[0]}.gpkg")
 
 
+@pytest.mark.once
 def test_the_wheel_is_the_whole_core_and_runs_each_releases_examples_without_qgis(installed, tmp_path):
     shutil.copytree(ROOT / "core", tmp_path / "source/core")
     shutil.copy(ROOT / "pyproject.toml", tmp_path / "source")
@@ -162,6 +164,7 @@ def test_without_plotly_or_pyarrow_a_large_file_gives_a_report_that_draws_offlin
     assert drawn(tmp_path / "report.html", tmp_path / "browser").count('<svg class="main-svg"') >= 4
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("library", "code"), [("scipy", "raise ImportError"), ("shapely", "__version__ = '1.8.5'")], ids=["missing", "old"]
 )

@@ -20,6 +20,11 @@ from spacetime_clustering.tests.support.layers import burst_layer, bursts, colum
 XY, SECONDS, _ = bursts(size=6, noise=4)
 GIVEN = {"DISTANCE": 400, "WINDOW": "2 d", "MIN_SIZE": 3}
 LAYERS = ("OUTPUT", "CLUSTERS", "AREAS")
+# A database, a layer in several files and a plain file stand for the rest on the oldest QGIS.
+SUFFIXES = [
+    pytest.param(suffix, marks=() if suffix in ("gpkg", "shp", "csv") else pytest.mark.once)
+    for suffix in offered_suffixes()
+]
 # Every call that writes, moves or commits.
 STEPS = [
     (writer, "write_file"),
@@ -65,9 +70,9 @@ def fail_at(patch, failing):
         patch.setattr(owner, name, faulty(getattr(owner, name)))
 
 
-@pytest.mark.parametrize(("seed", "suffix"), list(enumerate(sorted({*offered_suffixes()} - {"gdb"}))))
-def test_a_failure_at_any_step_changes_nothing_and_success_only_the_outputs(tmp_path, seed, suffix):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize("suffix", [each for each in SUFFIXES if each.values != ("gdb",)])
+def test_a_failure_at_any_step_changes_nothing_and_success_only_the_outputs(tmp_path, suffix):
+    rng = np.random.default_rng(list(suffix.encode()))
     paths = {name: tmp_path / f"{name.lower()}.{suffix}" for name in LAYERS} | {"REPORT": tmp_path / "report.html"}
     run("stdbscan", events(earlier=rng.random(len(XY))), **GIVEN | {"MIN_SIZE": 1}, **paths)
     is_database = driver_of(paths["OUTPUT"]) in DATABASES
@@ -177,7 +182,7 @@ def open_in(folder):
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="needs the list of open files")
-@pytest.mark.parametrize("suffix", offered_suffixes())
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_no_output_is_open_when_it_is_moved_or_after_the_run(tmp_path, monkeypatch, suffix):
     """Windows could not move it."""
     source, replace, held = save(events(), tmp_path / "in.gpkg"), os.replace, []
