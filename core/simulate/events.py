@@ -113,7 +113,7 @@ def _clusters(rng: Generator, kind: str, sizes: Ints) -> list[Floats]:
     stretch /= stretch.max()
     centres, radii, drawn = np.zeros((count, 3)), np.zeros(count), []
     for index, size in enumerate(sizes):
-        shape, place = _KINDS[rng.choice(list(_KINDS)) if kind == "mixed" else kind]
+        shape, place = _KINDS[str(rng.choice(list(_KINDS))) if kind == "mixed" else kind]
         offsets = shape(rng, size) * spreads[index]
         radii[index] = np.quantile(np.linalg.norm(offsets, axis=1), 0.95)
         reaches = radii[:index] + radii[index]

@@ -30,7 +30,7 @@ def peak_stays(fixes: Points, given: Settings = Settings(), *, progress: Progres
     """Find stays around the peaks of density in time (ST-CFSFDP). `dwelling` says how the default leaves the paper."""
     if not len(fixes):
         return _no_stays(fixes, given, "rho", "delta")
-    count, longest = given.cluster_count, np.bincount(fixes.group).max()
+    count, longest = given.cluster_count, int(np.bincount(fixes.group).max())
     refuse_count_above(longest, count, "stays", f"the longest track has only {longest} fixes")
     used = choose_blanks(given, fixes)
     used = replace(used, window=used.window or used.min_duration)

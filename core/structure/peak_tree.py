@@ -42,7 +42,8 @@ def check_count(events: Points, count: int | None) -> tuple[str, ...]:
         return ()
     distinct = np.unique(events.group[starts_run(events.group, events.time, *events.coords.T)], return_counts=True)[1]
     where = "there are" if len(distinct) == 1 else "the largest group has"
-    refuse_count_above(distinct.max(), count, "clusters", f"{where} only {distinct.max()} distinct points")
+    most = int(distinct.max())
+    refuse_count_above(most, count, "clusters", f"{where} only {most} distinct points")
     short = int((distinct < count).sum())
     return (f"{short} groups have fewer than {count} distinct points, and so fewer clusters.",) if short else ()
 

@@ -176,4 +176,4 @@ def _tolerance(hood: Neighbourhood, attribute: Floats) -> float:
     steps = np.diff(np.unique(attribute))
     if not (len(differences) and len(steps)):
         return 1.0
-    return round_number(6 * np.quantile(differences, 0.25) or steps.min() / 2)
+    return round_number(float(6 * np.quantile(differences, 0.25) or steps.min() / 2))
