@@ -26,6 +26,11 @@ class Column:
     values: np.ndarray
     like: QgsField | None = None
 
+    @property
+    def is_label(self) -> bool:
+        """Whether it holds whole numbers or words of our own, which repeat from row to row."""
+        return self.like is None and self.values.dtype.kind in "iO"
+
     def field(self) -> QgsField:
         if self.like is None:
             return QgsField(self.name, _TYPES[self.values.dtype.kind])

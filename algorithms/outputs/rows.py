@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice, repeat
+from operator import or_
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ from qgis.core import (
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QMetaType
+from qgis.PyQt.QtCore import QMetaType, QVariant
 
 from ...core.types import InputError, Progress
 from ..bulk import collector_paused
@@ -52,15 +54,30 @@ def add_columns(layer: QgsVectorLayer, columns: list[Column], progress: Progress
     provider, first = layer.dataProvider(), layer.fields().count()
     provider.addAttributes(with_columns(layer.fields(), columns).toList()[first:])
     layer.updateFields()
-    count = layer.featureCount()
+    count, by_index = layer.featureCount(), dict(enumerate(columns, start=first))
     for start in range(0, count, _ROWS_IN_A_BATCH):
         progress(start / count)
-        rows = np.arange(start, min(start + _ROWS_IN_A_BATCH, count))
-        values = zip(*(column.python_values(rows) for column in columns), strict=True)
-        changes = map(dict, map(zip, repeat(range(first, first + len(columns))), values))
+        changes = _changes(by_index, np.arange(start, min(start + _ROWS_IN_A_BATCH, count)))
         # A memory layer numbers its features from 1.
         if not provider.changeAttributeValues(dict(enumerate(changes, start=start + 1))):
             raise RuntimeError(provider.errors())
+
+
+def _changes(columns: dict[int, Column], rows: np.ndarray) -> Iterable[dict[int, object]]:
+    """Each row's values by their field's index.
+
+    A cluster's rows share their id, size and role. Converting those once nearly halves the time to add them.
+    """
+    values = {at: column.python_values(rows) for at, column in columns.items()}
+    shared = {at: values.pop(at) for at, column in columns.items() if column.is_label}
+
+    @cache
+    def converted(*row: object) -> dict[int, object]:
+        return {at: QVariant(value) for at, value in zip(shared, row, strict=True) if value is not None}
+
+    labels = map(converted, *shared.values()) if shared else repeat({}, len(rows))
+    others = map(dict, map(zip, repeat(values), zip(*values.values(), strict=True)))
+    return map(or_, labels, others) if values else labels
 
 
 def write_file(
