@@ -20,6 +20,8 @@ from ..job import is_null
 from .values import Values
 
 _ROWS_IN_A_STEP = 5000
+# $x and $y are twice as fast as x($geometry), but take an empty multipoint for (0, 0). $x_at gives NULL for it.
+_AXES = ("$x_at(0)", "$y", "$z")
 
 
 @collector_paused()
@@ -53,8 +55,8 @@ def read_shapes(layer: QgsVectorLayer) -> list[bytes | None]:
 
 def _filled_in_bulk(layer: QgsVectorLayer, xyz: Floats) -> bool:
     """QGIS passes over rows with no point, so this serves only where there are none."""
-    for axis, name in enumerate("xyz"[: 2 + QgsWkbTypes.hasZ(layer.wkbType())]):
-        values, *_ = QgsVectorLayerUtils.getDoubleValues(layer, f"{name}($geometry)")
+    for axis, expression in enumerate(_AXES[: 2 + QgsWkbTypes.hasZ(layer.wkbType())]):
+        values, *_ = QgsVectorLayerUtils.getDoubleValues(layer, expression)
         if len(values) < len(xyz):
             return False
         xyz[:, axis] = values

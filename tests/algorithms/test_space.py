@@ -77,6 +77,11 @@ def test_rows_with_no_place_are_marked_with_one_warning(tmp_path):
     assert "4 of 240" in warning
 
 
+def test_an_empty_multipoint_among_points_has_no_place():
+    found = run("stdpcrdmd", make_layer(["MULTIPOINT EMPTY", *(XY[1:] - XY[0])], time=TIME))
+    assert found.column("CLUSTER_ROLE")[0] == "no geometry"
+
+
 def test_metres_labelled_as_degrees_stop_the_run():
     with pytest.raises(QgsProcessingException, match="Check the layer's CRS"):
         run("stdpcrdmd", make_layer(XY, "EPSG:4326", time=TIME))
