@@ -225,6 +225,11 @@ def optional_table(name: str, label: str, *, by_default: bool = True) -> Paramet
     return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=by_default)
 
 
+def optional_points(name: str, label: str) -> Parameter:
+    kind = Qgis.ProcessingSourceType.VectorPoint
+    return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=False)
+
+
 def optional_lines(name: str, label: str) -> Parameter:
     kind = Qgis.ProcessingSourceType.VectorLine
     return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.points import Points
-from ...core.stays.blanks import Limits
+from ...core.stays.blanks import Given
 from ...core.stays.mixing import check_is_one_track
 from ...core.types import InputError
 from ..job import Job
@@ -46,7 +46,7 @@ def check_is_unmixed(fixes: Points, times: Times, parameter: str) -> None:
         raise
 
 
-def stay_settings(job: Job, settings: type[Limits], layer: PointLayer) -> Limits:
+def stay_settings(job: Job, settings: type[Given], layer: PointLayer) -> Given:
     given = job.given(settings, layer.clock.duration)
     if layer.clock.unit is None and not (given.min_duration and given.max_gap):
         _check_are_not_serial_dates(layer.points)

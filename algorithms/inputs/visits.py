@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.points import Points
-from ...core.settings.stays import StayPointSettings
+from ...core.settings.stays import StayLimits, StayPointSettings
 from ...core.spectral.visits import Visits
 from ...core.stays import stay_points
 from ...core.types import Ints
@@ -26,7 +26,7 @@ class VisitLayer:
     layer: PointLayer
     visits: Visits
     visit: Ints
-    settings: StayPointSettings
+    settings: StayLimits
 
 
 def read_visits(job: Job) -> VisitLayer:
@@ -41,13 +41,14 @@ def read_visits(job: Job) -> VisitLayer:
         arrival = layer.times.local()[layer.usable]
     if not are_tracks:
         visits = Visits(points, layer.numbers.get("DURATION_FIELD"), visitor, arrival)
-        return VisitLayer(layer, visits, np.arange(len(points)), StayPointSettings())
+        return VisitLayer(layer, visits, np.arange(len(points)), StayLimits())
 
     track = points.group * (len(layer.table) + 2) + (0 if visitor is None else visitor)
     fixes = Points.of(points.coords, points.time, track)
     if visitor is None and not layer.groups:
         check_is_unmixed(fixes, layer.times, "VISITOR_FIELD")
-    stays = stay_points(fixes, stay_settings(job, StayPointSettings, layer), progress=job.progress(0.2, 0.25))
+    given = StayPointSettings(**stay_settings(job, StayLimits, layer).changed())
+    stays = stay_points(fixes, given, progress=job.progress(0.2, 0.25))
     job.log(f"The tracks have {stays.count:,} stays.")
     visits = Visits.of_stays(Visits(points, None, visitor, arrival), stays)
     visits = replace(visits, duration=layer.clock.lengths(np.asarray(visits.duration)))

@@ -31,6 +31,7 @@ _HEADINGS = {
     "NUM_AFTER": "After",
     "STAY_ORDER": "Turn",
     "PLACE_ID": "Place",
+    "UNSEEN": "Unseen",
     "NUM_SITES": "Sites",
     "VISITS": "Visits",
     "WEIGHT": "Weight",
@@ -115,7 +116,7 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
         return value.toString(Qt.DateFormat.ISODate)
     if column.like:
         return str(value)
-    if column.name in ("DURATION", "TIME_SPENT") and layer.clock.dated:
+    if column.name in ("DURATION", "TIME_SPENT", "UNSEEN") and layer.clock.dated:
         return layer.clock.spell(round_duration(value))
     if column.name == "RADIUS" and layer.frame.unit == "m":
         return f"{value / 1000:,.1f} km" if value >= 1000 else f"{value:.3g} m"

@@ -40,6 +40,12 @@ _LISTED_CLUSTERS, _LISTED_RANKS = 40, 10
 # Drawing levels, so that the large clusters lie on top, and the relative size of a dot in each.
 _NOISE, _SMALLER, _LISTED = 0, 1, 3
 _SIZES = {_NOISE: 0.6, _SMALLER: 0.8, _LISTED: 1.0}
+_VISIT_CLASSES = [
+    (0.5, 1.5, "#9ecae1", "1 visit"),
+    (1.5, 4.5, "#5ba3d0", "2 to 4 visits"),
+    (4.5, 19.5, "#2171b5", "5 to 19 visits"),
+    (19.5, 1e30, "#08306b", "20 or more visits"),
+]
 
 
 @dataclass(frozen=True)
@@ -119,17 +125,28 @@ def style_ranks(layer: QgsVectorLayer, names: dict[str, str], *, count: int) -> 
         )
     layer.setRenderer(QgsGraduatedSymbolRenderer(names["RANK"], ranges))
     if layer.geometryType() == Qgis.GeometryType.Point:
-        settings, text = QgsPalLayerSettings(), QgsTextFormat()
-        text.buffer().setEnabled(True)
-        text.buffer().setSize(0.5)
-        settings.fieldName, settings.placement = names["RANK"], Qgis.LabelPlacement.OverPoint
-        settings.setFormat(text)
-        layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
-        layer.setLabelsEnabled(True)
+        _label(layer, QgsExpression.quotedColumnRef(names["RANK"]))
 
 
-def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False) -> None:
-    layer.setRenderer(QgsSingleSymbolRenderer(_symbol(layer, "#56606b", 0.9)))
+def style_places(layer: QgsVectorLayer, names: dict[str, str], *, longest: float) -> None:
+    """Places grow with the time spent, up to the `longest`, and darken with their visits. The first show their rank."""
+    rank, time_spent = (QgsExpression.quotedColumnRef(names[name]) for name in ("RANK", "TIME_SPENT"))
+    ranges = []
+    for level, (low, high, colour, label) in enumerate(_VISIT_CLASSES):
+        disc = _disc(layer, colour, 3)
+        disc.setDataDefinedSize(QgsProperty.fromExpression(f"1.8 + 7 * sqrt({time_spent} / {longest or 1})"))
+        disc.symbolLayer(0).setRenderingPass(level)
+        ranges.append(QgsRendererRange(low, high, disc, label))
+    renderer = QgsGraduatedSymbolRenderer(names["VISITS"], ranges)
+    renderer.setUsingSymbolLevels(True)
+    layer.setRenderer(renderer)
+    _label(layer, f"if({rank} <= {_LISTED_RANKS}, {rank}, NULL)")
+
+
+def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False, dashed: bool = False) -> None:
+    symbol = _symbol(layer, "#9aa3ad" if dashed else "#56606b", 0.9)
+    symbol.symbolLayer(0).setPenStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     if dated:
         _set_period(layer, names["START_TIME"], names["END_TIME"])
 
@@ -189,6 +206,16 @@ def _centre_mark(colour: str, role: str, level: int) -> QgsSymbolLayer:
     mark.setDataDefinedProperty(QgsSymbolLayer.Property.LayerEnabled, is_centre)
     mark.setRenderingPass(level + 1)
     return mark
+
+
+def _label(layer: QgsVectorLayer, expression: str) -> None:
+    settings, text = QgsPalLayerSettings(), QgsTextFormat()
+    text.buffer().setEnabled(True)
+    text.buffer().setSize(0.5)
+    settings.fieldName, settings.isExpression, settings.placement = expression, True, Qgis.LabelPlacement.OverPoint
+    settings.setFormat(text)
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
+    layer.setLabelsEnabled(True)
 
 
 def _set_period(layer: QgsVectorLayer, start: str, end: str | None) -> None:

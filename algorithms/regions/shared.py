@@ -1,6 +1,6 @@
 """What the three hot-region tools share. They differ only in their method."""
 
-from ...core.settings.stays import RegionSettings, SpectralSettings, StayPointSettings
+from ...core.settings.stays import RegionSettings, SpectralSettings, StayLimits
 from .. import parameters as p
 from ..base import Tool
 from ..job import Job, Results
@@ -25,13 +25,13 @@ class HotRegionTool(Tool):
                 p.field(
                     "DURATION_FIELD", "Duration field", "Adds up to the time spent. Blank: DURATION, if there is one."
                 ),
-                *p.declared(StayPointSettings),
+                *p.declared(StayLimits),
             ),
             *p.cluster_layers("Visits by region", "Hot regions", "Hot region areas"),
         ]
 
     def results(self) -> list[p.Output]:
-        return [*super().results(), *p.values_used(StayPointSettings), *p.numbers_out(SILHOUETTE="Silhouette")]
+        return [*super().results(), *p.values_used(StayLimits), *p.numbers_out(SILHOUETTE="Silhouette")]
 
     def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.visits import read_visits

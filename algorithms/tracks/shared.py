@@ -10,7 +10,9 @@ class StayTool(Tool):
     bytes_in_a_row = 300
 
     def inputs(self) -> list[p.Parameter]:
-        layers = p.cluster_layers("Labelled fixes", "Stays", "Stay areas", [p.optional_lines("TRIPS", "Trips")])
+        ways = [p.optional_lines("TRIPS", "Trips"), p.optional_lines("GAPS", "Gaps")]
+        more = [p.optional_points("PLACES", "Places"), *ways]
+        layers = p.cluster_layers("Labelled fixes", "Stays", "Stay areas", more)
         return [*p.dated_points(tracks=True), *p.declared(self.settings), *layers]
 
     def work(self, job: Job, writer: Writer) -> Results:

@@ -6,7 +6,7 @@ class StAgnes(StayTool):
     """Finds stays by merging the parts of a track that follow each other and lie close together.
 
     It is here for comparison: ST-CFSFDP is faster, and parts stays from travel more sharply. Blank thresholds are
-    chosen from the data.
+    chosen for each track.
 
     Method: agglomerative clustering in time order (ST-AGNES), as compared by Wang, Zhang, Wang and Wu (2019).
     """

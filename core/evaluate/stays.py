@@ -8,8 +8,7 @@ from ..numerics.neighbours import squares
 from ..numerics.runs import mean_places, span_labels, spans_of, unsort
 from ..points import Points
 from ..settings.stays import MatchSettings, Settings
-from ..stays.blanks import choose_blanks
-from ..stays.tracks import Tracks
+from ..stays.blanks import prepare
 from ..types import NOISE, Floats, Ints
 
 
@@ -94,15 +93,17 @@ def rests(fixes: Points) -> Ints:
     They stand in for the truth where there is none, since no stay finder works by this rule.
     """
     order = fixes.content_order()
-    limits = choose_blanks(Settings(), fixes[order])
-    tracks = Tracks.of(fixes[order], limits.max_gap)
-    places = tracks.without_spikes(np.inf)
-    later = np.minimum(np.searchsorted(tracks.clock, tracks.clock + limits.min_duration), len(tracks) - 1)
-    is_still = (squares(places[:, later] - places) <= limits.distance**2) & (tracks.leg[later] == tracks.leg)
-    rests_until = np.maximum.accumulate(np.where(is_still, later, -1))
+    ready = prepare(fixes[order], Settings())
+    tracks = ready.tracks.without_spikes()
+    distance, min_duration = ready.limits.distance[tracks.track], ready.limits.min_duration[tracks.track]
+    later = np.minimum(np.searchsorted(tracks.clock, tracks.clock + min_duration), len(tracks) - 1)
     rows = np.arange(len(tracks))
+    is_still = (tracks.apart(rows, later) <= distance) & (tracks.leg[later] == tracks.leg)
+    rests_until = np.maximum.accumulate(np.where(is_still, later, -1))
     is_new = np.append(-1, rests_until[:-1]) < rows
-    return unsort(np.where(rests_until >= rows, np.cumsum(is_new), NOISE), order)
+    labels = np.where(rests_until >= rows, np.cumsum(is_new), NOISE)
+    # A fix that was set aside goes with the one before it.
+    return unsort(labels[np.maximum(np.searchsorted(ready.kept, np.arange(len(fixes)), side="right") - 1, 0)], order)
 
 
 def diary_labels(fixes: Points, track: Ints, start: Floats, end: Floats) -> Ints:

@@ -86,3 +86,24 @@ def mean_places(axes: Floats, first: Ints, last: Ints, weights: Floats | None = 
     # From each span's first fix, since sums of large coordinates would lose their small differences.
     offsets = (axes.take(rows, axis=1) - axes.take(first[span], axis=1)) * weight
     return axes[:, first] + np.add.reduceat(offsets, starts, axis=1) / np.add.reduceat(weight, starts)
+
+
+def quantile_of_each(owner: Ints, values: Floats, share: float, count: int, weights: Floats | None = None) -> Floats:
+    """For each of `count` owners, its least value with that share of its weight at or below it, or 0 if it has none.
+
+    The values are not negative, and those that agree in seven digits count as equal.
+    """
+    # Such floats sort as their bits do, so one key holds both the owner and the value.
+    keys = owner.astype(np.int64) << 32 | values.astype(np.float32).view(np.int32)
+    total: np.ndarray
+    below: np.ndarray
+    if weights is None:
+        keys.sort()
+        total, below = np.bincount(owner, minlength=count), np.arange(1, len(keys) + 1)
+    else:
+        # Shares in whole numbers have exact sums, so that no owner's result depends on another's.
+        weights = np.ceil(2**30 * weights / np.maximum(np.bincount(owner, weights), 1e-300)[owner])
+        order = np.argsort(keys)
+        keys, total, below = keys[order], np.bincount(owner, weights, count), np.cumsum(weights[order])
+    at = np.searchsorted(below, np.cumsum(total) - total + np.ceil(share * total))
+    return np.append(keys, 0)[np.where(total > 0, at, -1)].astype(np.int32).view(np.float32).astype(float)

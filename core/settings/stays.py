@@ -6,6 +6,7 @@ from functools import partial
 from . import Blank, MethodSettings, as_published, count, duration, length, number
 from .events import CentreRule
 
+_FOR_EACH_TRACK = "Chosen for each track."
 _USUAL_STAY = "2 min indoors and 3 min outdoors, or more for rare fixes."
 _shortest = partial(duration, "Shortest stay", "A briefer halt is travel.", _USUAL_STAY, example="5 min")
 _longest_gap = partial(duration, "Longest silence in a stay", "No stay spans a longer gap.", "A day.", advanced=True)
@@ -15,7 +16,7 @@ _longest_gap = partial(duration, "Longest silence in a stay", "No stay spans a l
 class Settings(CentreRule):
     """Those of ST-CFSFDP."""
 
-    distance: float | Blank = length("Distance", "The radius of a stay.", "Chosen from the data.")
+    distance: float | Blank = length("Distance", "The radius of a stay.", _FOR_EACH_TRACK)
     window: float | Blank = duration(
         "Time window", "Density is measured this long either side of a fix.", "The shortest stay.", advanced=True
     )
@@ -28,18 +29,23 @@ class Settings(CentreRule):
 
 
 @dataclass(frozen=True)
-class StayPointSettings(MethodSettings):
-    distance: float | Blank = length("Distance", "How far a stay reaches from its first fix.", "Chosen from the data.")
+class StayLimits(MethodSettings):
+    distance: float | Blank = length("Distance", "How far a stay reaches from its first fix.", _FOR_EACH_TRACK)
     min_duration: float | Blank = _shortest()
     max_gap: float | Blank = _longest_gap()
 
 
 @dataclass(frozen=True)
-class AgnesSettings(StayPointSettings):
+class StayPointSettings(StayLimits):
+    published: bool = as_published("Keeps jumps, and a silence counts only if it ends within the distance.")
+
+
+@dataclass(frozen=True)
+class AgnesSettings(StayLimits):
     distance: float | Blank = length(
-        "Distance", "Two parts merge while the mean distance between their fixes is under it.", "Chosen from the data."
+        "Distance", "Two parts merge while the mean distance between their fixes is under it.", _FOR_EACH_TRACK
     )
-    published: bool = as_published("Keeps spikes, and applies the shortest stay only if it is given.")
+    published: bool = as_published("Keeps spikes and jumps, and applies the shortest stay only if it is given.")
 
 
 @dataclass(frozen=True)

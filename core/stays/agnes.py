@@ -15,16 +15,15 @@ from .tracks import Tracks
 _WORTH_NUMPY = 24
 
 
-def find(tracks: Tracks, distance: float, min_duration: float, progress: Progress) -> Found:
-    """Each pair of fixes is measured at most once, so the time is quadratic in the length of a stay."""
+def find(tracks: Tracks, distance: Floats, progress: Progress) -> Found:
+    """All segments, however brief. Each pair of fixes is measured at most once, so time is quadratic in a stay."""
     starts = []
     for first, last in zip(*spans_of(tracks.leg), strict=True):
         places = np.ascontiguousarray((tracks.axes[:, first : last + 1] - tracks.axes[:, first, None]).T)
         share = part_of(progress, first / len(tracks), (last + 1) / len(tracks))
-        starts += [first + start for start in _Segments(places, share).merged(distance)]
+        starts += [first + start for start in _Segments(places, share).merged(float(distance[tracks.track[first]]))]
     first, last = np.array(starts), np.array([*starts[1:], len(tracks)]) - 1
-    lasting = tracks.time[last] - tracks.time[first] >= min_duration
-    return Found(first[lasting], last[lasting], mean_places(tracks.axes, first[lasting], last[lasting]))
+    return Found(first, last, mean_places(tracks.axes, first, last))
 
 
 class _Segments:

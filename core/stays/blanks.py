@@ -1,67 +1,78 @@
-"""Choosing the stay finders' blank thresholds, which hold for all tracks of a layer."""
+"""The thresholds of each track: those that were given, and for the blank ones its own."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from ..numerics.neighbours import squares
-from ..numerics.rounding import round_duration, round_number
-from ..numerics.runs import spans_of, starts_run
+from ..numerics.rounding import round_duration, round_each, round_number
 from ..points import Points
-from ..settings.stays import AgnesSettings, Settings, StayPointSettings
-from ..types import Floats
+from ..settings.stays import AgnesSettings, Settings, StayLimits, StayPointSettings
+from ..types import Floats, Ints
+from .jumps import impossible
+from .radius import OUTDOOR_STAY, ROAMING, stay_radii
+from .sampling import Sampling
 from .tracks import Tracks
 
-Limits = TypeVar("Limits", Settings, StayPointSettings, AgnesSettings)
+Given = TypeVar("Given", Settings, StayLimits, StayPointSettings, AgnesSettings)
 
-# Out of doors, a stay must outlast a wait at the lights.
-_INDOOR_STAY, _OUTDOOR_STAY, _MAX_GAP = 120.0, 180.0, 86_400.0
-# People roam about this far within one place out of doors, and less in a small area such as a mall.
-_ROAMING, _SHARE_OF_EXTENT = 40.0, 1 / 16
-_SCATTERS_IN_A_STAY, _FIXES_IN_A_BLOCK, _LEAST_HOVERING = 3.5, 8, 0.15
-
-
-def choose_blanks(given: Limits, fixes: Points, widths: float = 1) -> Limits:
-    """All but the window. The distance is `widths` times a stay's radius. The fixes are in content order."""
-    if given.distance and given.min_duration and given.max_gap:
-        return given
-    intervals = np.diff(fixes.time)[~starts_run(fixes.group)[1:]]
-    interval = float(np.median(intervals[intervals > 0])) if intervals.any() else 1.0
-    first, last = spans_of(fixes.group)
-    longest = float((fixes.time[last] - fixes.time[first]).max())
-
-    def feasible(duration: float) -> float:
-        return round_duration(max(min(duration, longest / 4), 1.5 * interval))
-
-    max_gap = given.max_gap or round_duration(max(_MAX_GAP, 10 * interval))
-    distance = given.distance or round_number(
-        widths * _stay_radius(Tracks.of(fixes, max_gap), feasible(_INDOOR_STAY) / 4)
-    )
-    min_duration = given.min_duration or feasible(_OUTDOOR_STAY if distance / widths > _ROAMING / 2 else _INDOOR_STAY)
-    return replace(given, distance=distance, min_duration=min_duration, max_gap=max_gap)
+# Seconds.
+_INDOOR_STAY, _MAX_GAP = 120.0, 86_400.0
+# Two fixes may be close by chance, so a stay needs a third.
+_INTERVALS_IN_A_STAY = 1.5
 
 
-def _stay_radius(tracks: Tracks, step: float) -> float:
-    rows = np.flatnonzero(starts_run(tracks.leg, tracks.time // step))
-    places = tracks.without_spikes(np.inf)[:, rows]
-    first, last = spans_of(tracks.track[rows])
-    extents = np.sqrt(squares(np.maximum.reduceat(places, first, axis=1) - np.minimum.reduceat(places, first, axis=1)))
-    extent = np.quantile(np.repeat(extents, last - first + 1), 0.75)
-    scatter = max(_scatter(tracks.axes[:, rows[::stride]], tracks.leg[rows[::stride]]) for stride in (1, 2))
-    return float(max(_SCATTERS_IN_A_STAY * scatter, min(_ROAMING, _SHARE_OF_EXTENT * extent))) or 1.0
+@dataclass(frozen=True)
+class Limits:
+    """Each has a value for each track. A wait above `silence` was not seen."""
+
+    distance: Floats
+    window: Floats
+    min_duration: Floats
+    max_gap: Floats
+    silence: Floats
+    sampling: Sampling
+
+    def medians(self, given: Given) -> Given:
+        """The settings, with the middle track's value in each blank."""
+        own = {name: values for name, values in vars(self).items() if hasattr(given, name)}
+        return replace(given, **{name: np.quantile(values, 0.5, method="lower") for name, values in own.items()})
 
 
-def _scatter(places: Floats, leg: np.ndarray) -> float:
-    """How far fixes typically lie from where a track hovers: from the middle of a block that goes nowhere."""
-    size = min(_FIXES_IN_A_BLOCK, len(leg))
-    starts = np.arange(0, len(leg) - size + 1, max(1, len(leg) // 20_000))
-    blocks = places[:, starts[leg[starts] == leg[starts + size - 1], None] + np.arange(size)]
-    if size < 4 or not blocks.size:
-        return 0.0
-    radius = np.median(np.sqrt(squares(blocks - np.median(blocks, axis=2, keepdims=True))), axis=1)
-    early, late = (np.median(half, axis=2) for half in np.array_split(blocks, 2, axis=2))
-    hovers = squares(late - early) <= radius**2
-    # Rare fixes may hop between two places within a block, and most of their steps are still short.
-    radius = np.minimum(radius, 2 * np.median(np.sqrt(squares(np.diff(blocks))), axis=1))
-    return float(np.median(radius[hovers])) if hovers.mean() >= _LEAST_HOVERING else 0.0
+@dataclass(frozen=True)
+class Prepared:
+    """`tracks` holds the fixes that are `kept`, cut into legs."""
+
+    tracks: Tracks
+    kept: Ints
+    limits: Limits
+
+
+def prepare(fixes: Points, given: Settings | StayLimits, widths: float = 1) -> Prepared:
+    """Set jumps aside, and choose the blanks. A blank distance is `widths` radii. The fixes are in content order."""
+    tracks = Tracks.of(fixes)
+    sampling = Sampling.of(tracks)
+    is_published = getattr(given, "published", False)
+    kept = np.arange(len(tracks)) if is_published else np.flatnonzero(~impossible(tracks, sampling))
+    tracks = tracks.only(kept)
+
+    def for_all(value: float | None) -> Floats | None:
+        return None if value is None else np.full(tracks.count, value)
+
+    if (distance := for_all(given.distance)) is None:
+        distance = round_each(round_number, widths * stay_radii(tracks, sampling))
+    if (min_duration := for_all(given.min_duration)) is None:
+        min_duration = round_each(round_duration, _shortest_stays(tracks, sampling, distance / widths))
+    if (max_gap := for_all(given.max_gap)) is None:
+        max_gap = round_each(round_duration, np.maximum(sampling.silence, _MAX_GAP))
+    if (window := for_all(getattr(given, "window", None))) is None:
+        window = min_duration
+    limits = Limits(distance, window, min_duration, max_gap, np.minimum(sampling.silence, max_gap), sampling)
+    return Prepared(tracks.cut_at(max_gap), kept, limits)
+
+
+def _shortest_stays(tracks: Tracks, sampling: Sampling, radius: Floats) -> Floats:
+    usual = np.where(radius > ROAMING / 2, OUTDOOR_STAY, _INDOOR_STAY)
+    # A layer of nothing but brief tracks is about brief stays.
+    longest = tracks.spans.max() or np.inf
+    return np.maximum(np.minimum(usual, longest / 4), _INTERVALS_IN_A_STAY * sampling.interval)

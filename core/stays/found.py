@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ..types import Bools, Floats, Ints
+from .tracks import Tracks
 
 
 @dataclass(frozen=True)
@@ -18,3 +21,8 @@ class Found:
     def only(self, kept: Bools | Ints) -> "Found":
         centres = None if self.centres is None else self.centres[kept]
         return Found(self.first[kept], self.last[kept], self.places[:, kept], centres, self.scores)
+
+    def lasting(self, tracks: Tracks, shortest: Floats | float) -> "Found":
+        """`shortest` is one duration, or one for each track."""
+        needed = np.broadcast_to(shortest, tracks.count)[tracks.track[self.first]]
+        return self.only(tracks.time[self.last] - tracks.time[self.first] >= needed)

@@ -14,9 +14,10 @@ _SCATTERS, _LEAST_REACH = 1.8, 0.25
 _LINGERING = 0.25
 
 
-def trimmed(tracks: Tracks, moments: Moments, stays: Spans, places: Floats, distance: float, window: float) -> Spans:
+def trimmed(tracks: Tracks, moments: Moments, stays: Spans, places: Floats) -> Spans:
     """`stays` are spans of moments, and the result are spans of fixes."""
     first, last = stays
+    distance, window = moments.distance[first], moments.window[first]
     # The moments at each end may be part stay and part travel.
     leg_first, leg_last = (ends[moments.leg[first]] for ends in spans_of(moments.leg))
     start, stop = moments.first[np.maximum(first - 1, leg_first)], moments.last[np.minimum(last + 1, leg_last)]
@@ -24,17 +25,17 @@ def trimmed(tracks: Tracks, moments: Moments, stays: Spans, places: Floats, dist
     axes = tracks.axes.take(rows, axis=1)
     away = np.sqrt(squares(axes - places.take(stay, axis=1)))
     inner = (rows >= moments.first[first][stay]) & (rows <= moments.last[last][stay])
-    scatter = np.bincount(stay, np.minimum(away, distance) * inner) / np.bincount(stay, inner)
+    scatter = np.bincount(stay, np.minimum(away, distance[stay]) * inner) / np.bincount(stay, inner)
     near = away <= np.clip(_SCATTERS * scatter, _LEAST_REACH * distance, distance)[stay]
     rim = np.flatnonzero(inner & ~near)
     has_arrived, is_still_there = near.copy(), near
-    lag = _LINGERING * window
+    lag = _LINGERING * window[stay[rim]]
     later = np.searchsorted(tracks.clock, tracks.clock[rows[rim]] + lag)
     earlier = np.searchsorted(tracks.clock, tracks.clock[rows[rim]] - lag, side="right") - 1
     for marks, other in ((has_arrived, later), (is_still_there, earlier)):
         other = np.clip(other, start[stay[rim]], stop[stay[rim]])
         marks[rim] = (other != rows[rim]) & (
-            squares(tracks.axes[:, other] - axes[:, rim]) <= (_LINGERING * distance) ** 2
+            squares(tracks.axes[:, other] - axes[:, rim]) <= (_LINGERING * distance[stay[rim]]) ** 2
         )
     starts, ends = spans_of(stay)
     begin = rows[np.minimum(next_marked(has_arrived)[starts], ends)]

@@ -1,37 +1,55 @@
-"""Trips: the way from each stay to the next."""
+"""The time outside the stays: trips, which were seen, and gaps, which were not."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.neighbours import squares
-from ..numerics.runs import span_rows, spans_of
+from ..clustering import Clustering
+from ..numerics.runs import span_rows, spans_of, starts_run
 from ..points import Points
-from ..types import NOISE, Floats, Ints
+from ..types import NOISE, Bools, Floats, Ints
+from .jumps import leaps
+from .silences import is_silence
 from .tracks import Tracks
 
 
 @dataclass(frozen=True)
-class Trips:
-    """`first` is the last fix of the stay that a trip leaves, and `last` the first fix of the stay that it reaches.
+class Ways:
+    """Trips or gaps, by track and time. Each leads from the fix `first` to the fix `last`, which may be in stays.
 
-    `rows` are the fixes of all trips in order, and `trip` is the trip of each.
+    `rows` are the fixes of all of them in order, and `way` is the way of each.
     """
 
     first: Ints
     last: Ints
     length: Floats
+    duration: Floats
     rows: Ints
-    trip: Ints
+    way: Ints
 
 
-def trips_between(fixes: Points, labels: Ints, max_gap: float) -> Trips:
-    """By track and time. No trip spans a gap above `max_gap`."""
+def trips_and_gaps(fixes: Points, stays: Clustering) -> tuple[Ways, Ways]:
+    """From a stay finder's result. With the stays they fill each track's time. They pass no fix that was set aside."""
     order = fixes.content_order()
-    tracks, labels = Tracks.of(fixes[order], max_gap), labels[order]
-    arrival, departure = (ends[labels[ends] != NOISE] for ends in spans_of(labels))
-    joined = tracks.leg[departure[:-1]] == tracks.leg[arrival[1:]]
-    first, last = departure[:-1][joined], arrival[1:][joined]
-    rows, trip = span_rows(first, last)
-    steps = np.sqrt(squares(np.diff(tracks.axes[:, rows]))) * (np.diff(trip) == 0)
-    return Trips(order[first], order[last], np.bincount(trip[1:], steps).astype(float), order[rows], trip)
+    order = order[stays.scores["set_aside"][order] == 0]
+    if not len(order):
+        return (Ways(order, order, np.zeros(0), np.zeros(0), order, order),) * 2
+    # Fixes of one instant have no order, and a line through them all would zigzag.
+    order = order[starts_run(fixes.group[order], fixes.time[order], stays.labels[order])]
+    tracks, labels = Tracks.of(fixes[order]), stays.labels[order]
+    is_outside = tracks.is_step & ((labels[1:] == NOISE) | (labels[1:] != labels[:-1]))
+    is_silent = is_silence(tracks, stays.workings)
+    is_silent[leaps(tracks, stays.workings.sampling)] = True
+
+    def ways(is_on: Bools, *apart: np.ndarray) -> Ways:
+        first, last = spans_of(is_on, *apart)
+        first, last = first[is_on[first]], last[is_on[first]]
+        steps, way = span_rows(first, last)
+        length = np.bincount(way, tracks.lengths[steps]).astype(float)
+        rows, way = span_rows(first, last + 1)
+        duration = tracks.time[last + 1] - tracks.time[first]
+        return Ways(order[first], order[last + 1], length, duration, order[rows], way)
+
+    # A stay of one fix, as the published methods have, holds no step, and still ends a trip.
+    stays_left = np.cumsum(labels[:-1] != NOISE)
+    return ways(is_outside & ~is_silent, stays_left), ways(is_outside & is_silent, np.arange(len(is_silent)))

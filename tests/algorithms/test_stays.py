@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from qgis.core import QgsGraduatedSymbolRenderer, QgsProcessingException
+from qgis.PyQt.QtCore import Qt
 
 from spacetime_clustering.tests.support.datasets import DATA
 from spacetime_clustering.tests.support.layers import DAY, MARCH_2021, make_layer, run, three_stays, utc
@@ -95,9 +96,37 @@ def test_stays_have_a_turn_and_a_place_and_trips_join_them(tool, tmp_path):
     assert "\\u003cb\\u003e" not in outputs["REPORT"].read_text()
 
 
+def test_places_trips_and_gaps_have_their_fields_and_styles(tool, tmp_path):
+    # From 21:00 in Berlin: a silent night at home, a drive, a silence, and an hour at work.
+    east = [0] * 20 + [600, 1200] + [9000] * 61
+    minutes = np.array([*range(10), *range(591, 603), *range(660, 721)]) + 20 * 60 - MARCH_2021 % DAY / 60
+    outputs = {name: tmp_path / f"{name}.gpkg" for name in ("CLUSTERS", "PLACES", "TRIPS", "GAPS")}
+    found = run(tool, track(east, minutes), TIME_ZONE="Europe/Berlin", REPORT=tmp_path / "r.html", **outputs)
+
+    def columns(output, *names):
+        return [found.column(name, output) for name in names]
+
+    assert columns("CLUSTERS", "UNSEEN", "MIN_DURATION") == [[582 * 60, 0], [180, 180]]
+    assert columns("CLUSTERS", "DISTANCE") == [[found["DISTANCE"]] * 2]
+    assert columns("PLACES", "RANK", "VISITS", "VISITORS") == [[1, 2], [1, 1], [1, 1]]
+    assert columns("PLACES", "TIME_SPENT", "NIGHT_SHARE") == [[36_000, 3600], [0.8, 0]]
+    assert columns("PLACES", "FIRST_VISIT", "LAST_VISIT") == columns("CLUSTERS", "START_TIME", "END_TIME")
+    assert columns("TRIPS", "FROM_STAY", "TO_STAY", "LENGTH", "SPEED") == [[1], [None], [1200], [10]]
+    assert columns("GAPS", "FROM_STAY", "TO_STAY", "LENGTH", "DURATION") == [[None], [2], [7800], [58 * 60]]
+    assert found.layer("GAPS").renderer().symbol().symbolLayer(0).penStyle() == Qt.PenStyle.DashLine
+    assert found.layer("PLACES").renderer().classAttribute() == "VISITS"
+    assert all(f'"{bar} 1' in (tmp_path / "r.html").read_text() for bar in ("Stay", "Trip", "Gap", "Place"))
+
+
+def test_the_log_names_a_track_with_no_stay_and_says_why(tool):
+    layer = track([0] * 10 + [*range(0, 5000, 500)], [*range(10)] + [0] * 10, who=["fine"] * 10 + ["stuck"] * 10)
+    found = run(tool, layer, GROUP_FIELDS=["who"], PLACES="memory:", GAPS="memory:")
+    assert any("'stuck' has no stay: all its fixes have one time" in warning for warning in found.warnings)
+
+
 def test_a_trip_across_the_antimeridian_is_short():
-    layer = make_layer([(179.99, 0)] * 10 + [(-179.99, 0)] * 10, "EPSG:4326", time=utc(60 * np.arange(20)))
-    assert run("stcfsfdp", layer, TRIPS="memory:").layer("TRIPS").extent().width() == pytest.approx(0.02)
+    layer = make_layer([(179.995, 0)] * 10 + [(-179.995, 0)] * 10, "EPSG:4326", time=utc(60 * np.arange(20)))
+    assert run("stcfsfdp", layer, TRIPS="memory:").layer("TRIPS").extent().width() == pytest.approx(0.01)
 
 
 def test_the_path_of_a_gpx_file_gives_its_track(tmp_path):

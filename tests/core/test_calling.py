@@ -33,7 +33,8 @@ GRID = simulate_sensors(same_mean=False, sites=25, times=40)
 READINGS = Readings.of_series(GRID.series)
 DATA = {
     **dict.fromkeys([event_clusters, shared_neighbour_peaks, density_peaks, dbscan, optics], (EVENTS,)),
-    **dict.fromkeys([peak_stays, stay_points, agnes_stays], (FIXES,)),
+    # Each track has its own settings, so only those of one track repeat a run.
+    **dict.fromkeys([peak_stays, stay_points, agnes_stays], (FIXES[FIXES.group == 0],)),
     **dict.fromkeys([hot_regions, njw_regions, medoid_regions], (Points.of(simulate_city(size=500, regions=3).xy),)),
     similar_regions: (READINGS, GRID.links),
     model_clusters: (READINGS,),

@@ -42,7 +42,7 @@ def test_published_stcfsfdp(fixes, distance, window, count):
 
 @given(walks(), distances, durations, durations)
 def test_stay_points(fixes, distance, min_duration, max_gap):
-    found = stay_points(fixes, StayPointSettings(distance=distance, min_duration=min_duration, max_gap=max_gap))
+    found = stay_points(fixes, StayPointSettings(distance, min_duration, max_gap, published=True))
     for rows in runs(fixes.group):
         assert spans(found.labels, rows) == reference.staypoints(fixes[rows], distance, min_duration, max_gap)
     for stay, middle in enumerate(found.middle):

@@ -55,3 +55,31 @@ def stagnes(fixes, distance, min_duration, max_gap):
             break
         segments[closest] += segments.pop(closest + 1)
     return [(rows[0], rows[-1]) for rows in segments if time[rows[-1]] - time[rows[0]] >= min_duration]
+
+
+def ways(fixes, labels, silence):
+    """The trips and the gaps of a track with no jump and no repeated time, each as (first, last)."""
+    trips, gaps = [], []
+    for one, other in pairwise(range(len(fixes))):
+        if labels[one] == labels[other] != -1:
+            continue
+        if fixes.time[other] - fixes.time[one] > silence:
+            gaps.append((one, other))
+        elif trips and trips[-1][1] == one and labels[one] == -1:
+            trips[-1] = (trips[-1][0], other)
+        else:
+            trips.append((one, other))
+    return trips, gaps
+
+
+def place_totals(fixes, labels, stays):
+    """The visits, time spent, visitors and seconds of night of these stays. Times are whole seconds."""
+    times = [fixes.time[labels == stay] for stay in stays]
+    hours = np.concatenate([np.arange(each.min(), each.max()) for each in times]) // 3600 % 24
+    visitors = set(fixes.group[np.isin(labels, stays)])
+    return len(stays), len(hours), len(visitors), np.sum((hours >= 22) | (hours < 6))
+
+
+def quantile(values, weights, share):
+    held = (value for value in sorted(values) if weights[values <= value].sum() >= share * weights.sum())
+    return next(held, 0)

@@ -79,6 +79,20 @@ def ships():
     return fixes, diary_labels(fixes, ship, seconds(spells.start), seconds(spells.end))
 
 
+def _animals(table):
+    return Points.of(on_globe(table.lon, table.lat), seconds(table.time), np.unique(table.id, return_inverse=True)[1])
+
+
+def kestrels():
+    """The birds' fixes, and their nests as found in the field."""
+    nests = pd.read_csv(DATA / "tracks/kestrels/nests.csv").sort_values("id")
+    return _animals(pd.read_csv(DATA / "tracks/kestrels/fixes.csv.gz").dropna()), on_globe(nests.lon, nests.lat)
+
+
+def pumas():
+    return _animals(pd.read_csv(DATA / "tracks/pumas.csv.gz").dropna())
+
+
 def taxi_pick_ups():
     table = pd.read_csv(DATA / "visits/nyc_taxis.csv.gz")
     return Points.of(on_globe(table.lon, table.lat))

@@ -5,64 +5,82 @@ from html import escape
 import numpy as np
 
 from ....core.numerics.runs import best_of_each
+from ....core.stays.places import Places
+from ....core.stays.trips import Ways
 from ....core.summary import Summary
 from ....core.types import Floats, Ints
 from ...inputs.points import PointLayer
 from ...inputs.values import as_text
-from .figure import INK, Chart, axis, evenly, line, stamps
+from .figure import INK, Chart, Trace, axis, evenly, line, short, stamps
 
-_TRACKS_SHOWN, _STAYS_SHOWN = 40, 4000
+_TRACKS_SHOWN, _BARS_SHOWN, _PLACES_SHOWN = 40, 4000, 15
 _TICKS = [step * 10.0**power for power in range(-3, 7) for step in (1, 2, 5)]
+_STAY, _TRAVEL, _GAP = "#2171b5", "#f08a24", "#ccd2d9"
 
 
-def stay_charts(layer: PointLayer, _labels: Ints, stays: Summary, colours: list[str]) -> list[Chart]:
-    durations = [_durations(layer, stays.end - stays.start)] if np.any(stays.end > stays.start) else []
-    return [_timelines(layer, stays, colours), *durations]
+def stay_charts(layer: PointLayer, stays: Summary, place: Ints, places: Places, trips: Ways, gaps: Ways) -> list[Chart]:
+    """`place` is that of each stay."""
+    timelines = _timelines(layer, stays, place, trips, gaps)
+    if not np.any(stays.end > stays.start):
+        return [timelines]
+    return [timelines, _places(layer, places), _durations(layer, stays.end - stays.start)]
 
 
-def _timelines(layer: PointLayer, stays: Summary, colours: list[str]) -> Chart:
+def track_name(layer: PointLayer, point: int) -> str:
+    return ", ".join(as_text(group.at(layer.usable[[point]])[0]) for group in layer.groups)[:30]
+
+
+def _timelines(layer: PointLayer, stays: Summary, place: Ints, trips: Ways, gaps: Ways) -> Chart:
     track, time = layer.points.group, layer.points.time
     tracks, examples = np.unique(track, return_index=True)
     picked = evenly(np.arange(len(tracks)), _TRACKS_SHOWN)
-    shown, names = tracks[picked], [_name(layer, row) for row in examples[picked]]
+    # Plotly reads tags in its labels.
+    shown, names = tracks[picked], [escape(track_name(layer, row), quote=False) for row in examples[picked]]
     start, end = np.array([(own.min(), own.max()) for own in (time[track == each] for each in shown)]).T
     # Tracks of different days would each be a speck on one calendar.
     is_scattered = end.max() - start.min() > 5 * np.median(end - start) and layer.clock.dated
-    bars = np.flatnonzero(np.isin(track[stays.first], shown))
-    bars = bars[best_of_each(0 * bars, (stays.end - stays.start)[bars], _STAYS_SHOWN)]
-    lane = np.searchsorted(shown, track[stays.first[bars]])
 
-    def trace(lanes: Ints, begins: Floats, ends: Floats, width: float) -> dict[str, object]:
+    def bars(name: str, first: Ints, duration: Floats, colour: str, width: float) -> Trace:
+        rows = np.flatnonzero(np.isin(track[first], shown))
+        rows = rows[best_of_each(0 * rows, duration[rows], _BARS_SHOWN)]
+        lanes, begins = np.searchsorted(shown, track[first[rows]]), time[first[rows]]
         length: Floats
         if is_scattered:
-            base, length = ((begins - start[lanes]) / 3600).tolist(), (ends - begins) / 3600
+            base, length = ((begins - start[lanes]) / 3600).tolist(), duration[rows] / 3600
         else:
             base = stamps(layer.clock, begins)
-            length = layer.clock.lengths(ends - begins) * (1000 if layer.clock.dated else 1)
-        bar = {"type": "bar", "orientation": "h", "width": width}
-        return bar | {"y": lanes.tolist(), "base": base, "x": length.tolist()}
+            length = layer.clock.lengths(duration[rows]) * (1000 if layer.clock.dated else 1)
+        texts = [f"{name} {row + 1}" + (f", at place {place[row] + 1}" if name == "Stay" else "") for row in rows]
+        look = {"type": "bar", "orientation": "h", "width": width, "marker": {"color": colour, "line": {"width": 0}}}
+        hover = {"hovertext": texts, "hoverinfo": "text"}
+        return look | hover | {"name": name, "y": lanes.tolist(), "base": base, "x": length.tolist()}
 
     traces = [
-        trace(np.arange(len(shown)), start, end, 0.08) | {"marker": {"color": INK}, "hoverinfo": "skip"},
-        trace(lane, stays.start[bars], stays.end[bars], 0.7)
-        | {"marker": {"color": [colours[bar] for bar in bars], "line": {"width": 0}}}
-        | {"hovertext": [f"Stay {bar + 1}" for bar in bars], "hoverinfo": "text"},
+        bars("Gap", gaps.first, gaps.duration, _GAP, 0.15),
+        bars("Trip", trips.first, trips.duration, _TRAVEL, 0.4),
+        bars("Stay", stays.first, stays.end - stays.start, _STAY, 0.7),
     ]
     calendar = axis("", type="date" if layer.clock.dated else "linear")
     layout = {
         "barmode": "overlay",
-        "height": 110 + 20 * max(len(shown), 3),
+        "height": 130 + 20 * max(len(shown), 3),
+        "showlegend": True,
+        "legend": {"orientation": "h", "traceorder": "reversed", "y": 1, "yanchor": "bottom"},
         "xaxis": axis("Hours from the track's start") if is_scattered else calendar,
         "yaxis": axis("", tickvals=list(range(len(shown))), ticktext=names, autorange="reversed", showgrid=False),
     }
     share = f" It shows {len(shown)} of the {len(tracks):,} tracks, evenly picked." if len(shown) < len(tracks) else ""
-    caption = f"Bars are stays, and the line is travel. Drag to zoom.{share}"
-    return Chart("Stays in each track", caption, traces, layout, True)
+    caption = f"A gap is a silence that ends at another place. Drag to zoom.{share}"
+    return Chart("Stays, trips and gaps in each track", caption, traces, layout, True)
 
 
-def _name(layer: PointLayer, point: int) -> str:
-    # Plotly reads tags in its labels.
-    return escape(", ".join(as_text(group.at(layer.usable[[point]])[0]) for group in layer.groups)[:30], quote=False)
+def _places(layer: PointLayer, places: Places) -> Chart:
+    shown = np.argsort(places.rank)[:_PLACES_SHOWN]
+    spent = layer.clock.lengths(places.time_spent[shown]) / (3600 if layer.clock.dated else 1)
+    bars = {"type": "bar", "x": [f"Place {each + 1}" for each in shown], "y": short(spent)}
+    look = {"text": places.visits[shown].tolist(), "marker": {"color": _STAY}, "hoverinfo": "x+y"}
+    layout = {"xaxis": axis(""), "yaxis": axis("Hours" if layer.clock.dated else "Time spent"), "height": 260}
+    return Chart("Places with the most time spent", "Each bar gives its number of visits.", [bars | look], layout, True)
 
 
 def _durations(layer: PointLayer, duration: Floats) -> Chart:
