@@ -189,6 +189,10 @@ def _parameter(name: str, setting: Declaration) -> Parameter:
     return advanced(parameter)[0] if setting.advanced else parameter
 
 
+def count_field() -> Parameter:
+    return field("COUNT_FIELD", "Count field", "How many events each row stands for. Leave it blank if each is one.")
+
+
 def peak_field() -> Parameter:
     return field(
         "PEAK_FIELD",

@@ -15,6 +15,7 @@ from .settings.events import CfsfdpSettings
 from .structure.affinity import gaussian_sums
 from .structure.hills import busy_places
 from .structure.peak_tree import PeakTree, around_centres, check_count, follow, link_to_denser, ranks
+from .structure.repeats import repeat_rows
 from .types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, silent
 
 _NEIGHBOURS, _LADDER, _ROWS_TRIED = 24, (1, 0.7, 1.4, 0.5, 2, 2.8), 60_000
@@ -24,12 +25,12 @@ _EVEN = "The points are spread as evenly as chance would spread them. Give CLUST
 
 
 @method(timeless=True)
-def density_peaks(
-    points: Points, given: CfsfdpSettings = CfsfdpSettings(), *, progress: Progress = silent
-) -> Clustering:
+def density_peaks(rows: Points, given: CfsfdpSettings = CfsfdpSettings(), *, progress: Progress = silent) -> Clustering:
     """O(n log n) time. The hills of density give a blank count and distance and, unless `published`, the noise."""
+    events = repeat_rows(rows)
+    points = events.points
     if not len(points):
-        return Clustering.of_nothing(given, "rho", "delta")
+        return events.for_rows(Clustering.of_nothing(given, "rho", "delta"))
     notices = check_count(points.timeless(), given.cluster_count)
     needs_hills = given.automatic or not (given.published and given.distance)
     hills = busy_places(points, part_of(progress, 0, 0.5)) if needs_hills else np.zeros(len(points), int)
@@ -52,7 +53,7 @@ def density_peaks(
         notices += (_EVEN,)
     by_time = points.content_order()
     labels = unsort(number_by_start(found.labels[by_time], points[by_time]), by_time)
-    return replace(found, labels=labels, notices=notices)
+    return events.for_rows(replace(found, labels=labels, notices=notices))
 
 
 def _count(hills: Ints) -> int:

@@ -10,6 +10,8 @@ from .globe import Ellipsoid, check_coordinates
 from .numerics.runs import runs, starts_run
 from .types import NOISE, Bools, Floats, InputError, Ints
 
+_MOST_COUNTED = 1_000_000_000
+
 
 @dataclass(frozen=True)
 class Points:
@@ -23,6 +25,8 @@ class Points:
     attribute: Floats | None = None
     # For ranking hot regions. NaN counts as nothing.
     weight: Floats | None = None
+    # For the event methods: how many events each point stands for.
+    count: Floats | None = None
 
     @classmethod
     def of(
@@ -41,6 +45,8 @@ class Points:
                 raise InputError(f"Give one {name} for each of the {len(places):,} places.")
             if name != "weight" and not np.isfinite(values).all():
                 raise InputError(f"Each {name} must be known and finite. Leave out the rows where it is not.")
+        if "count" in columns:
+            check_counts(columns["count"])
         return cls(places, **columns)
 
     @classmethod
@@ -56,6 +62,10 @@ class Points:
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Points":
         return Points(**{name: values[rows] for name, values in vars(self).items() if values is not None})
+
+    @property
+    def counts(self) -> Floats:
+        return np.ones(len(self)) if self.count is None else self.count
 
     def largest_group(self) -> slice:
         """Its rows. The points are in content order."""
@@ -73,10 +83,19 @@ class Points:
         is_new = starts_run(self.group[order], self.time[order])
         tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
         rows = order[tied]
-        others = [values[rows] for values in (self.height, self.attribute, *more) if values is not None]
+        others = [values[rows] for values in (self.height, self.attribute, self.count, *more) if values is not None]
         keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *others, rows]
         order[tied] = rows[np.lexsort(keys[::-1])]
         return order
+
+
+def check_counts(counts: Floats) -> None:
+    is_bad = (counts < 0) | (counts > _MOST_COUNTED) | (counts != np.round(counts))
+    if is_bad.any():
+        raise InputError(
+            f"A count is {counts[is_bad][0]:g}, but COUNT_FIELD takes whole numbers of events, from 0 to "
+            f"{_MOST_COUNTED:,}. Give counts, and not rates or measurements."
+        )
 
 
 def number_by_start(labels: Ints, points: Points) -> Ints:

@@ -12,12 +12,15 @@ from .numerics.extent import extent
 from .numerics.neighbours import batches, nearest, nearest_in_range, tree_of, window_ranges
 from .numerics.pairs import pair_keys
 from .numerics.rounding import round_duration
-from .numerics.runs import best_of_each, starts_run
+from .numerics.runs import best_of_each
 from .points import Points, number_by_start
-from .settings.events import SnnSettings
-from .structure.bursts import NO_BURSTS, find_bursts
-from .structure.cloud import cloud_of, in_unit_cube
+from .settings.events import Scale, SnnSettings
+from .structure.advice import advice
+from .structure.bursts import Search, usual_neighbours
+from .structure.cloud import in_unit_cube
+from .structure.findings import FINDINGS, with_findings
 from .structure.peak_tree import PeakTree, around_centres, check_count, follow, ranks
+from .structure.repeats import merge_repeats
 from .types import NOISE, Floats, Ints, Progress, part_of, silent
 
 _NEIGHBOURS, _WINDOWS = 20, 3
@@ -25,45 +28,49 @@ _NEIGHBOURS, _WINDOWS = 20, 3
 
 @method()
 def shared_neighbour_peaks(
-    events: Points, given: SnnSettings = SnnSettings(), *, progress: Progress = silent
+    rows: Points, given: SnnSettings = SnnSettings(), *, progress: Progress = silent
 ) -> Clustering:
     """O(n K²) time and O(n K) memory. The bursts give the blanks and, unless `published`, the scale and the noise."""
+    merged = merge_repeats(rows)
+    events = merged.points
     if not len(events):
-        return Clustering.of_nothing(given, "rho", "delta")
+        nothing = Clustering.of_nothing(given, "rho", "delta", *(() if given.published else FINDINGS))
+        return merged.for_rows(nothing if given.published else with_findings(nothing, events))
     notices = check_count(events, given.cluster_count)
-    burst, speed, window = np.zeros(len(events), int), 1.0, extent(events.time[:, None]) / 10
+    search = None
+    window = extent(events.time[:, None]) / 10
     if given.automatic or not given.published:
-        bursts = find_bursts(events, part_of(progress, 0, 0.4))
-        burst, speed = bursts.labels, bursts.settings.distance / bursts.settings.window
-        window = window if given.published else _WINDOWS * bursts.settings.window
-        notices += (NO_BURSTS,) if given.automatic and not bursts.count else ()
+        search = Search(events, Scale(), usual_neighbours(events), part_of(progress, 0, 0.15))
+        window = window if given.published else _WINDOWS * search.scale.window
     neighbours = given.neighbours or int(np.clip(len(events) // 8, 3, _NEIGHBOURS))
     used = replace(given, neighbours=neighbours, window=given.window or round_duration(window) or 1)
 
     def cluster(group: slice, step: Progress) -> Clustering:
-        # Rows that are alike in place and time count once.
-        is_new = starts_run(events.time[group], *events.coords[group].T)
-        distinct, in_bursts = events[group][is_new], burst[group][is_new] != NOISE
-        takes_all = used.published or np.count_nonzero(in_bursts) < (used.cluster_count or 1)
-        rows = np.flatnonzero(in_bursts | takes_all)
-        scaled = in_unit_cube(distinct) if used.published else _at_speed(distinct, speed)
-        count = len(np.setdiff1d(burst[group], NOISE))
-        centre, (rho, delta) = np.full(len(distinct), NOISE), np.zeros((2, len(distinct)))
-        labels, rho[rows], delta[rows] = _cluster(scaled[rows], distinct.time[rows], used, count, step)
-        centre[rows] = np.where(labels == NOISE, NOISE, np.flatnonzero(is_new)[rows[labels]])
-        copy_of = np.cumsum(is_new) - 1
-        return around_centres(centre[copy_of], used, rho=rho[copy_of], delta=delta[copy_of])
+        own = events[group]
+        bursts = search.bursts(group, used.significance, part_of(step, 0, 0.3)) if search else None
+        burst = bursts.labels if bursts else np.full(len(own), NOISE)
+        if bursts and not used.published:
+            scaled, findings = bursts.density.cloud.points, bursts.findings()
+        else:
+            scaled, findings = in_unit_cube(own), {}
+        takes_all = used.published or np.count_nonzero(burst != NOISE) < (used.cluster_count or 1)
+        taken = np.flatnonzero((burst != NOISE) | takes_all)
+        centre, (rho, delta) = np.full(len(own), NOISE), np.zeros((2, len(own)))
+        labels, rho[taken], delta[taken] = _cluster(
+            scaled[taken], own.time[taken], used, burst[taken], part_of(step, 0.3, 1)
+        )
+        centre[taken] = np.where(labels == NOISE, NOISE, taken[labels])
+        return around_centres(centre, used, rho=rho, delta=delta, **findings)
 
-    found = cluster_groups(events, cluster, part_of(progress, 0.4, 1))
-    return replace(found, labels=number_by_start(found.labels, events), notices=notices)
-
-
-def _at_speed(events: Points, speed: float) -> Floats:
-    return cloud_of(events).at_speed(speed).points if len(events) > 1 else np.zeros((1, 3))
+    found = cluster_groups(events, cluster, part_of(progress, 0.15, 1))
+    found = replace(found, labels=number_by_start(found.labels, events), notices=notices)
+    if given.automatic:
+        found = found.with_notices(*advice(rows, events, found.labels))
+    return merged.for_rows(found if given.published else with_findings(found, events))
 
 
 def _cluster(
-    scaled: Floats, time: Floats, used: SnnSettings, count: int, progress: Progress
+    scaled: Floats, time: Floats, used: SnnSettings, burst: Ints, progress: Progress
 ) -> tuple[Ints, Floats, Floats]:
     """The labels, which are the centres' rows, with rho and delta."""
     rows = np.arange(len(time))
@@ -76,7 +83,10 @@ def _cluster(
     distance = np.sqrt(squares) * (nearby < len(rows))
     shared, rho = _similarity(nearby, distance, part_of(progress, 0.3, 0.7))
     delta = _deltas(scaled, ranks(rho), distance.sum(axis=1), part_of(progress, 0.7, 0.9))
-    chosen = PeakTree(rho, delta, rows, np.argsort(-rho * delta, kind="stable"), count).centres(used)
+    # Each burst's best point comes before any burst's second best.
+    leads = np.isin(rows, best_of_each(burst, rho * delta, 1)) & (burst != NOISE)
+    by_gamma = np.lexsort((-rho * delta, ~leads & (not used.published)))
+    chosen = PeakTree(rho, delta, rows, by_gamma, int(leads.sum())).centres(used)
     if not len(chosen):
         return np.full(len(rows), NOISE), rho, delta
     return _voted(_spread(nearby, shared >= used.neighbours / 2, chosen), nearby, scaled), rho, delta

@@ -11,9 +11,13 @@ from .types import NOISE, Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Summary:
-    """A row for each cluster. `first` is its earliest point, and `radius` reaches its farthest from `middle`."""
+    """A row for each cluster. `first` is its earliest point, and `radius` reaches its farthest from `middle`.
+
+    `size` counts points, and `observed` the events that they stand for.
+    """
 
     size: Ints
+    observed: Ints
     first: Ints
     start: Floats
     end: Floats
@@ -38,8 +42,9 @@ def summarise(points: Points, labels: Ints, middle: Floats | None = None, strays
     rows = order[np.argsort(labels[order], kind="stable")][np.count_nonzero(labels == NOISE) :]
     starts = np.flatnonzero(starts_run(labels[rows]))
     size = np.bincount(labels[rows])
-    coords = points.coords[rows]
-    middle = np.add.reduceat(coords, starts) / size[:, None] if middle is None else middle.copy()
+    coords, counts = points.coords[rows], points.counts[rows]
+    observed = np.add.reduceat(counts, starts)
+    middle = np.add.reduceat(coords * counts[:, None], starts) / observed[:, None] if middle is None else middle.copy()
     if coords.shape[1] == 3:
         # The mean of places on a globe lies under its surface.
         height = np.add.reduceat(np.linalg.norm(coords, axis=1), starts) / size
@@ -47,7 +52,7 @@ def summarise(points: Points, labels: Ints, middle: Floats | None = None, strays
     away = np.linalg.norm(coords - middle[labels[rows]], axis=1)
     radius = np.maximum.reduceat(away if strays is None else away * ~strays[rows], starts)
     first, last = rows[starts], rows[starts + size - 1]
-    return Summary(size, first, points.time[first], points.time[last], middle, radius)
+    return Summary(size, observed.astype(np.int64), first, points.time[first], points.time[last], middle, radius)
 
 
 def find_peaks(points: Points, labels: Ints, values: Floats) -> Peaks:

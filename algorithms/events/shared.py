@@ -14,14 +14,14 @@ class PeakTool(Tool):
 
     def inputs(self) -> list[p.Parameter]:
         layer = p.dated_points(timeless=self.timeless)
-        return [*layer, *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
+        return [*layer, p.count_field(), *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
 
     def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.points import read_points
         from ..outputs.charts.peaks import peak_charts
         from ..outputs.clustering import Look, write_clustering
 
-        layer = read_points(job, numbers=["PEAK_FIELD"])
+        layer = read_points(job, numbers=["PEAK_FIELD", "COUNT_FIELD"])
         found = self.cluster(job, layer.points, job.given(self.settings, layer.clock.duration))
         return write_clustering(job, writer, layer, found, Look(partial(peak_charts, found)))
 
@@ -32,14 +32,15 @@ class ReachTool(Tool):
             p.switch("USE_Z", "Count height or depth", "Measures in three dimensions, with the geometry's Z."),
             p.field("ATTRIBUTE_FIELD", "Attribute field", "Neighbours must also have similar numbers in this field."),
         )
-        return [*p.dated_points(timeless=True), *axes, *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
+        layer = [*p.dated_points(timeless=True), p.count_field()]
+        return [*layer, *axes, *p.declared(self.settings), p.peak_field(), *p.cluster_layers()]
 
     def work(self, job: Job, writer: Writer) -> Results:
         from ..inputs.points import read_points
         from ..outputs.charts.reach import reach_charts
         from ..outputs.clustering import Look, write_clustering
 
-        layer = read_points(job, numbers=["PEAK_FIELD", "ATTRIBUTE_FIELD"], needed="ATTRIBUTE_FIELD")
+        layer = read_points(job, numbers=["PEAK_FIELD", "COUNT_FIELD", "ATTRIBUTE_FIELD"], needed="ATTRIBUTE_FIELD")
         height, attribute = layer.numbers.get("USE_Z"), layer.numbers.get("ATTRIBUTE_FIELD")
         points = replace(layer.points, height=height, attribute=attribute)
         found = self.cluster(job, points, job.given(self.settings, layer.clock.duration))

@@ -7,8 +7,9 @@ class StDpcRdmd(PeakTool):
 
     Choose the layer and its time field. All else is chosen from the data, and the log says what was used.
 
-    A cluster is a place and a period in which events are at least twice as dense as at that place at other
-    times. Clusters may differ in size, density and shape. A place that is always busy is not a cluster.
+    A cluster is a place and a period in which events are at least twice as dense as usual, and more so than chance
+    would explain. Clusters may differ in size, density and shape. A place that is always busy is not a cluster, and
+    neither is a season or any other rhythm that the whole map shares.
 
     Method: the default is our own, in the frame of ST-DPC-RDMD ("Spatial-temporal density peaks clustering algorithm
     with relative density and Mahalanobis distance"). PUBLISHED, under Advanced, runs the paper's method.

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from qgis.core import Qgis, QgsFeatureSource, QgsUnitTypes, QgsWkbTypes
 
-from ...core.points import Points
+from ...core.points import Points, check_counts
 from ...core.types import Bools, Floats, InputError, Ints
 from ..job import Job
 from .clock import Clock
@@ -106,12 +106,14 @@ def read_points(
     if needed and needed in values:
         cure = f"Choose a field of numbers as {needed}."
         rows.keep(~np.isnan(values[needed]), "no readings", "number", partial(_spell, [columns[needed]]), cure)
+    if "COUNT_FIELD" in values:
+        _keep_counts(rows, columns["COUNT_FIELD"], values["COUNT_FIELD"])
     usable = np.flatnonzero(rows.left)
     for key in values:
         _check_numbers(job, key, columns[key], usable[np.isnan(values[key][usable])], len(usable))
     values = {key: each[usable] for key, each in (values if heights is None else values | {"USE_Z": heights}).items()}
 
-    points = Points(coords[usable], times.instants[usable], group[usable])
+    points = Points(coords[usable], times.instants[usable], group[usable], count=values.get("COUNT_FIELD"))
     job.log(f"Read {len(points):,} {'rows of sites' if as_sites else 'points'}{times.clock.spell_period(points.time)}.")
     if timing:
         warn_of_repeats(job, points, values.values())
@@ -147,6 +149,14 @@ class _Sieve:
         if not self.left.any():
             raise InputError(f"No row has a usable {what}: {example}. {cure}")
         self._job.warn(f"{bad.sum():,} of {len(bad):,} rows have no usable {what}, and are marked '{role}': {example}.")
+
+
+def _keep_counts(rows: _Sieve, column: Values, counts: Floats) -> None:
+    """A count below zero is a correction or a code for no data."""
+    rows.keep(
+        counts >= 0, "no readings", "count", partial(_spell, [column]), "Choose a field of counts as COUNT_FIELD."
+    )
+    check_counts(counts[rows.left])
 
 
 def _point_source(job: Job) -> QgsFeatureSource:

@@ -7,6 +7,7 @@ from qgis.core import Qgis, QgsWkbTypes
 from ...core.numerics.runs import runs
 from ...core.types import NOISE, Floats, Ints, Progress, counted
 from ..inputs.points import PointLayer
+from ..inputs.space import Frame
 
 # Points are thinned to a grid this many cells across, and the outline stands one cell clear of them.
 _CELLS = 40
@@ -26,6 +27,15 @@ def areas_of(layer: PointLayer, labels: Ints, middles: Floats, progress: Progres
         areas = [_area(own.copy(), middles[at], wraps_at, metre) for at, own in enumerate(counted(points, progress))]
         areas = _parted(areas, points) if areas and apart and not layer.groups else areas
     return [shapely.to_wkb(_polygons_of(area)) for area in areas]
+
+
+def square_kilometres(frame: Frame, areas: list[bytes], middles: Floats) -> Floats:
+    """By the map's scale at each area's middle. NaN where the layer's unit is not known."""
+    step = 1e-3
+    east, north = ((frame.to_ground(middles + by) - frame.to_ground(middles)) / step for by in step * np.eye(2))
+    squared = np.sum(east**2, axis=1) * np.sum(north**2, axis=1) - np.sum(east * north, axis=1) ** 2
+    size = shapely.area(shapely.from_wkb(areas)) * np.sqrt(np.abs(squared)) / 1e6
+    return np.where((size > 0) & (frame.unit == "m"), size, np.nan)
 
 
 def _area(points: Floats, middle: Floats, wraps_at: float | None, metre: float) -> shapely.Geometry:

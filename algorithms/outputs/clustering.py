@@ -14,7 +14,7 @@ from ...core.types import NOISE, Floats, Ints
 from ..inputs.clock import Clock
 from ..inputs.points import PointLayer
 from ..job import Job, Results
-from .areas import areas_of
+from .areas import areas_of, square_kilometres
 from .charts.figure import Chart
 from .charts.overview import space_and_time
 from .colours import colour_clusters
@@ -80,8 +80,10 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     if writer.wants("AREAS"):
         inside = found.labels if strays is None else np.where(strays, NOISE, found.labels)
         areas = look.areas or areas_of(layer, inside, middles, job.progress(0.92, 0.97), apart=look.are_regions)
-        shapes = wkb_geometries(areas)
-        writer.create("AREAS", shapes, Qgis.WkbType.MultiPolygon, crs, by_cluster, style, job.progress(0.97, 0.98))
+        shapes, columns = wkb_geometries(areas), by_cluster
+        if "area_km2" not in found.table:
+            columns = [*by_cluster, Column("AREA_KM2", square_kilometres(layer.frame, areas, middles))]
+        writer.create("AREAS", shapes, Qgis.WkbType.MultiPolygon, crs, columns, style, job.progress(0.97, 0.98))
     if writer.wants("REPORT"):
         figures = []
         if len(layer.points):
@@ -97,7 +99,9 @@ def group_columns(layer: PointLayer, points: Ints) -> list[Column]:
 
 
 def _own_columns(columns: dict[str, np.ndarray]) -> list[Column]:
-    return [Column(name.upper(), values + (name in _COUNTED_FROM_ONE)) for name, values in columns.items()]
+    return [
+        Column(name.upper(), values + 1 if name in _COUNTED_FROM_ONE else values) for name, values in columns.items()
+    ]
 
 
 def _row_columns(
@@ -158,4 +162,6 @@ def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, n
             Column("NUM_BEFORE", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.before)),
             Column("NUM_AFTER", np.ma.masked_where((peaks.row < 0) | (not clock.known), peaks.after)),
         ]
+    if layer.points.count is not None:
+        columns.append(Column("OBSERVED", summary.observed))
     return columns

@@ -4,16 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import shapely
 
 from ...core.clustering import Clustering
 from ...core.evaluate.validity import silhouettes
 from ...core.summary import summarise
-from ...core.types import NOISE, Floats
-from ..inputs.space import Frame
+from ...core.types import NOISE
 from ..inputs.visits import VisitLayer
 from ..job import Job, Results
-from .areas import areas_of
+from .areas import areas_of, square_kilometres
 from .charts.hot import hot_charts
 from .charts.overview import plan
 from .clustering import Look, write_clustering
@@ -27,8 +25,7 @@ def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: Cluster
     by_row = found.at(read.visit)
     middles = layer.frame.to_layer(summarise(layer.points, by_row.labels).middle)
     areas = areas_of(layer, by_row.labels, middles, job.progress(0.65, 0.66), apart=True)
-    size = shapely.area(shapely.from_wkb(areas)) * _ground_area(layer.frame, middles) / 1e6
-    size = np.where((size > 0) & (layer.frame.unit == "m"), size, np.nan)
+    size = square_kilometres(layer.frame, areas, middles)
     totals = visits.totals(found.labels)
     totals |= {"area_km2": size, "visits_km2": totals["visits"] / size}
     inside = found.labels != NOISE
@@ -43,10 +40,3 @@ def write_hot_regions(job: Job, writer: Writer, read: VisitLayer, found: Cluster
     )
     by_row = replace(by_row, table={"rank": np.arange(1, found.count + 1)} | totals)
     return write_clustering(job, writer, layer, by_row, look) | state_scores(job, SILHOUETTE=shapes.mean)
-
-
-def _ground_area(frame: Frame, xy: Floats) -> Floats:
-    """Of a square of one layer unit at each place."""
-    step = 1e-3
-    east, north = ((frame.to_ground(xy + offset) - frame.to_ground(xy)) / step for offset in step * np.eye(2))
-    return np.sqrt(np.abs(np.sum(east**2, axis=1) * np.sum(north**2, axis=1) - np.sum(east * north, axis=1) ** 2))

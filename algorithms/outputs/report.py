@@ -29,6 +29,10 @@ _HEADINGS = {
     "PEAK_TIME": "Time of peak",
     "NUM_BEFORE": "Before",
     "NUM_AFTER": "After",
+    "OBSERVED": "Events",
+    "EXPECTED": "Expected",
+    "P_VALUE": "p-value",
+    "TREND": "Trend",
     "STAY_ORDER": "Turn",
     "PLACE_ID": "Place",
     "UNSEEN": "Unseen",
@@ -114,7 +118,7 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
         return value.toString("yyyy-MM-dd" if layer.clock.dates_only else "yyyy-MM-dd HH:mm")
     if isinstance(value, QDate | QTime):
         return value.toString(Qt.DateFormat.ISODate)
-    if column.like:
+    if column.like or isinstance(value, str):
         return str(value)
     if column.name in ("DURATION", "TIME_SPENT", "UNSEEN") and layer.clock.dated:
         return layer.clock.spell(round_duration(value))

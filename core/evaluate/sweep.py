@@ -91,7 +91,7 @@ def sweep(
         )
     if truth is None:
         order = points.content_order()
-        truth = rests(points) if of_stays else guide_of(points[order], starting).labels[np.argsort(order)]
+        truth = rests(points) if of_stays else guide_of(points[order], starting, coarse=True).labels[np.argsort(order)]
     runs, best, best_labels = [], None, truth
     for step, (name, given) in enumerate(grid):
         method, axes = METHODS[name]

@@ -12,9 +12,10 @@ from ..numerics.runs import runs, spans_of
 from ..numerics.threads import in_slices
 from ..points import Points
 from ..settings.events import Scale
-from ..structure.bursts.scale import choose_scale, usual_neighbours
+from ..structure.bursts import Search, usual_neighbours
 from ..structure.reach.boxes import BoxTree
 from ..structure.reach.neighbourhood import Neighbourhood
+from ..structure.repeats import merge_repeats
 from ..types import Floats, Ints, Progress, part_of, silent
 
 _MOST_EXACT, _FEWEST_SAMPLED = 20_000, 2000
@@ -42,8 +43,8 @@ def in_space_and_time(points: Points, given: Scale = Scale(), *, progress: Progr
     """Coordinates in which a window counts as a distance, and the scale that was used."""
     if not (len(points) and np.ptp(points.time)):
         return points.coords, given
-    ordered = points[points.content_order()]
-    used = choose_scale(given, ordered, usual_neighbours(ordered), progress)
+    events = merge_repeats(points[points.content_order()]).points
+    used = Search(events, given, usual_neighbours(events), progress).scale
     time = (points.time - points.time.min()) * used.distance / used.window
     return np.column_stack([points.coords, time]), used
 

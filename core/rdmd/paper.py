@@ -10,10 +10,10 @@ from ..numerics.pairs import pair_keys
 from ..numerics.runs import first_alike
 from ..points import Points
 from ..settings.events import RdmdSettings
+from ..structure.bursts import count_bursts
 from ..structure.cloud import in_unit_cube
 from ..structure.peak_tree import PeakTree, link_to_denser, ranks
 from ..types import Floats, InputError, Ints, Progress, part_of
-from . import adaptive
 
 # The paper tunes these for each data set. They are its values for its first one.
 _NEIGHBOURS, _WINDOW_SHARE, _LOF_THRESHOLD = 40, 0.1, 1.5
@@ -37,7 +37,7 @@ class _Neighbours:
         return sums
 
 
-def choose_blanks(given: RdmdSettings, events: Points, _progress: Progress) -> RdmdSettings:
+def choose_blanks(given: RdmdSettings, events: Points) -> RdmdSettings:
     """The paper has no distance."""
     return replace(
         given,
@@ -59,7 +59,7 @@ def peak_tree(events: Points, used: RdmdSettings, progress: Progress) -> tuple[P
     # The top point has no parent to follow, so it is the first centre whatever its gamma.
     by_gamma = np.lexsort((rank, -(rho * delta).astype(np.float32), rank != 0))
     candidates = by_gamma[first_alike(scaled[by_gamma]) == np.arange(len(events))]
-    count = adaptive.count_clusters(events, part_of(progress, 0.7, 1)) if used.automatic else 0
+    count = count_bursts(events, used.significance, part_of(progress, 0.7, 1)) if used.automatic else 0
     return PeakTree(rho, delta, parent, candidates, count), _outlier_factor(whitened, nearby)
 
 

@@ -6,6 +6,8 @@ from functools import partial
 from ..types import Bools, Floats
 from . import Blank, MethodSettings, as_published, choice, count, duration, length, number, switch
 
+SIGNIFICANCE = 0.05
+
 _FROM_THE_DATA = "Chosen from the data."
 _ON_THE_GRAPH = "Picks the centres from the report's decision graph, in place of the automatic choice."
 _threshold = partial(number, meaning=_ON_THE_GRAPH, least=0, advanced=True, kw_only=True)
@@ -41,7 +43,19 @@ class Scale(MethodSettings):
 
 
 @dataclass(frozen=True)
-class RdmdSettings(CentreRule, Scale):
+class Tested(MethodSettings):
+    significance: float = number(
+        "Significance level",
+        "The chance of finding a cluster in a layer that has none.",
+        default=SIGNIFICANCE,
+        most=0.5,
+        advanced=True,
+        kw_only=True,
+    )
+
+
+@dataclass(frozen=True)
+class RdmdSettings(CentreRule, Tested, Scale):
     neighbours: int | Blank = count(
         "Neighbours", "Density is measured over this many.", "16, or fewer in a small layer.", most=500, advanced=True
     )
@@ -52,7 +66,7 @@ class RdmdSettings(CentreRule, Scale):
 
 
 @dataclass(frozen=True)
-class SnnSettings(CentreRule):
+class SnnSettings(CentreRule, Tested):
     neighbours: int | Blank = count(
         "Neighbours", "The nearest within the window, with the point itself.", "Up to 20.", least=2, most=200
     )

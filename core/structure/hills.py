@@ -14,7 +14,7 @@ from ..points import Points
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 from .bursts import find_bursts
 from .cloud import Cloud, cloud_of
-from .density import Density, density_of
+from .density import LEAST_RATIO, Density, density_of
 from .peak_tree import first_denser
 
 _NEIGHBOURS, _LINKED, _FEWEST_POINTS, _ROUNDS = 24, 6, 9, 3
@@ -50,18 +50,19 @@ def _above_background(hills: Hills, raised: Bools) -> Bools:
     """Hills that fill the map leave no background to stand out from, so none or only some of their points seem to."""
     if np.ptp(hills.peak) == 0 or raised.all():
         return raised
-    is_alike = raised.mean() > 2 / 3 and np.median(hills.level[raised]) - np.median(hills.level[~raised]) < 1
-    return raised | is_alike | (not raised.any())
+    if not raised.any():
+        return ~raised
+    return raised | (np.median(hills.level[raised]) - np.median(hills.level[~raised]) < np.log(LEAST_RATIO))
 
 
 def hills_of(points: Points, progress: Progress = silent) -> Hills:
     """For one group. Each mode joins its neighbour unless it stands clear of the saddle between them."""
     if len(points) < 3 * _LINKED:
         return Hills(np.zeros(len(points), int), np.zeros(len(points)))
-    cloud = cloud_of(points.timeless())
+    neighbours = int(np.clip(len(points) // 12, _NEIGHBOURS / 2, _NEIGHBOURS))
+    cloud = cloud_of(points.timeless(), neighbours)
     if _is_even_strip(cloud):
         return Hills(np.zeros(len(points), int), np.zeros(len(points)))
-    neighbours = int(np.clip(len(points) // 12, _NEIGHBOURS / 2, _NEIGHBOURS))
     density = density_of(cloud, neighbours, part_of(progress, 0, 0.8))
     level, near = density.level, density.nearby[:, :_LINKED]
     squares = sum(np.square(axis[near] - axis[:, None]) for axis in cloud.places.T)
@@ -110,7 +111,7 @@ def _merged(density: Density, basin: Ints, one: Ints, other: Ints, saddles: Floa
 
 def _chance_depth(density: Density, points: Ints) -> Floats:
     """What the deepest mode among so many random points seldom reaches. Evenly spaced points have shallower modes."""
-    low, gain, high = np.quantile(density.levels[1] - density.level, [0.25, 0.5, 0.75])
+    low, gain, high = np.quantile(density.finer_level() - density.level, [0.25, 0.5, 0.75])
     error = 1 / np.sqrt(density.neighbours)
     # Halving the neighbours doubles the density in a plane. Along a road it gives more, and so does chance.
     thinness = np.clip(gain / np.log(2), 1, 2)

@@ -63,7 +63,8 @@ def test_stsnndpc_is_the_reference(seed, size, neighbours, window, count):
 def test_even_points_have_no_clusters_and_a_blob_has_one(method):
     for rng in map(np.random.default_rng, range(4)):
         assert method(Points.of(rng.random((500, 2)), rng.random(500))).labels.max() == -1
-        assert method(Points.of(rng.normal(size=(500, 2)), rng.normal(size=500))).labels.max() == 0
+        blob = np.vstack([rng.normal(size=(500, 3)), rng.uniform(-15, 15, (50, 3))])
+        assert method(Points.of(blob[:, :2], blob[:, 2])).labels.max() == 0
 
 
 @pytest.mark.realdata

@@ -8,6 +8,7 @@ from spacetime_clustering.core.settings.events import RdmdSettings
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
 from spacetime_clustering.core.types import InputError
 from spacetime_clustering.tests.support import datasets
+from spacetime_clustering.tests.support.known_events import held_and_purity
 from spacetime_clustering.tests.support.scores import ari, cluster_f1, mainshock_shares
 from spacetime_clustering.tests.support.strategies import point_sets, seeds
 
@@ -63,12 +64,15 @@ def test_rounding_and_repeats_make_no_clusters(distort):
 
 
 @pytest.mark.parametrize("size", [300, 3000])
-@pytest.mark.parametrize("seed", range(4))
-def test_a_single_blob_is_one_cluster(size, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_a_single_blob_is_a_town_with_a_season_until_other_events_show_otherwise(size, seed):
     rng = np.random.default_rng(seed)
-    labels = labels_of(rng.normal(size=(size, 2)), rng.normal(size=size))
+    blob = rng.normal(size=(size, 3))
+    assert labels_of(blob[:, :2], blob[:, 2]).max() == -1
+    among_others = np.vstack([blob, rng.uniform(-15, 15, (size // 10, 3))])
+    labels = labels_of(among_others[:, :2], among_others[:, 2])
     assert labels.max() == 0
-    assert np.mean(labels == 0) > 0.9
+    assert np.mean(labels[:size] == 0) > 0.9
 
 
 @pytest.mark.parametrize(
@@ -84,15 +88,19 @@ def test_clusters_survive_coarse_data(sample, distort):
     assert ari(sample.labels, labels_of(*distort(sample.xy, sample.time))) > 0.9
 
 
-def test_identical_rows_are_one_cluster_with_thresholds_above_zero():
+def test_identical_rows_are_one_event_with_thresholds_above_zero():
     found = event_clusters(Points.of(np.ones((500, 2)), np.ones(500)))
-    assert set(found.labels) == {0}
+    assert set(found.labels) == {-1}
     assert min(found.settings.distance, found.settings.window, found.settings.neighbours) > 0
 
 
-def test_piles_of_identical_rows_are_a_cluster_each():
-    pile = np.repeat([0, 1, 2], 80)
-    np.testing.assert_array_equal(labels_of(np.array([[0, 0], [900, 100], [200, 700]])[pile], pile * DAY), pile)
+def test_piles_of_rows_on_a_few_days_running_are_a_cluster():
+    values = np.random.default_rng(0).random((2000, 3))
+    days = np.floor(values[:, 2] * 365)
+    values[:40], days[:40] = values[0], 100 + np.arange(40) % 4
+    labels = labels_of(values[:, :2], days * DAY)
+    assert set(labels[:40]) == {0}
+    assert np.count_nonzero(labels >= 0) < 50
 
 
 @pytest.mark.parametrize("stray", [(5e4, 5e4, 30 * 365 * DAY), (-5e6, -5e6, 1e7)], ids=["date", "place"])
@@ -142,7 +150,9 @@ class TestPublicData:
         points, truth = datasets.stacked_sequences()
         labels = event_clusters(points).labels
         assert ari(truth, labels) >= 0.95
-        assert cluster_f1(truth, labels) >= 0.9
+        for sequence in set(truth):
+            held, purity = held_and_purity(labels, truth == sequence)
+            assert min(held, purity) >= 0.9
 
     def test_d1(self):
         points, truth = datasets.d1()

@@ -8,7 +8,7 @@ from ...numerics.graphs import components
 from ...numerics.pairs import pair_keys
 from ...numerics.runs import starts_run, unsort
 from ...numerics.threads import in_slices
-from ...types import NOISE, Bools, Ints, Progress, part_of, silent
+from ...types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
 from .boxes import BoxTree
 from .grid import Grid
 from .neighbourhood import Neighbourhood
@@ -32,17 +32,19 @@ def linked_clusters(hood: Neighbourhood, min_size: int, progress: Progress = sil
     return unsort(labels, grid.order), unsort(count >= min_size, grid.order)
 
 
-def _count_neighbours(grid: Grid, enough: int, progress: Progress) -> Ints:
+def _count_neighbours(grid: Grid, enough: int, progress: Progress) -> Floats:
     """Counting stops once a point has enough."""
-    count = np.zeros(len(grid.order), int)
+    count, weight = np.zeros(len(grid.order)), grid.hood.count
+    running = np.arange(len(count) + 1) if weight is None else np.append(0, np.cumsum(weight))
 
     def count_some(some: slice) -> None:
         rows, start, stop = grid.ranges(np.arange(some.start, some.stop), grid.steps[0])
-        count[rows] = stop - start
+        count[rows] = running[stop] - running[start]
         for step in grid.steps[1:]:
             rows = rows[count[rows] < enough]
-            for one, _, _ in grid.neighbours(*grid.ranges(rows, step)):
-                count[some] += np.bincount(one - some.start, minlength=some.stop - some.start)
+            for one, other, _ in grid.neighbours(*grid.ranges(rows, step)):
+                theirs = None if weight is None else weight[other]
+                count[some] += np.bincount(one - some.start, theirs, some.stop - some.start)
 
     list(in_slices(count_some, len(count), _ROWS_IN_A_SLICE, progress))
     return count

@@ -22,6 +22,8 @@ class Neighbourhood:
     bands: Floats
     distance: float
     reaches: Floats
+    # How many events each point stands for, unless each is one.
+    count: Floats | None = None
 
     @classmethod
     def of(cls, points: Points, limits: Thresholds) -> "Neighbourhood":
@@ -32,13 +34,15 @@ class Neighbourhood:
             bands.append((points.attribute, inclusive(limits.attribute_tolerance, points.attribute)))
         values, reaches = map(np.array, zip(*bands, strict=True))
         space = points.coords if points.height is None else _raised(points.coords, points.height)
-        return cls(np.ascontiguousarray(space.T), values, limits.distance or np.inf, reaches)
+        return cls(np.ascontiguousarray(space.T), values, limits.distance or np.inf, reaches, points.count)
 
     def __len__(self) -> int:
         return self.space.shape[1]
 
     def __getitem__(self, rows: Ints) -> "Neighbourhood":
-        return Neighbourhood(self.space.take(rows, axis=1), self.bands.take(rows, axis=1), self.distance, self.reaches)
+        count = None if self.count is None else self.count[rows]
+        space, bands = self.space.take(rows, axis=1), self.bands.take(rows, axis=1)
+        return Neighbourhood(space, bands, self.distance, self.reaches, count)
 
     def squares(self, one: Ints, other: Ints, *, first_band: int = 0) -> Floats:
         """The squared distance of each pair, or infinity where a band parts it."""

@@ -15,12 +15,14 @@ from ...numerics.agreement import Overlaps
 from ...numerics.extent import extent
 from ...numerics.neighbours import nearest, tree_of
 from ...numerics.rounding import round_duration, round_number
-from ...numerics.runs import runs, starts_run
+from ...numerics.runs import runs
 from ...points import Points
 from ...settings.events import Thresholds
 from ...types import NOISE, Floats, InputError, Ints, Progress, part_of
+from ..advice import counts_advice
 from ..bursts import find_bursts
 from ..hills import busy_places
+from ..repeats import merge_repeats
 from .boxes import BoxTree
 from .linking import linked_clusters
 from .neighbourhood import Neighbourhood
@@ -32,9 +34,11 @@ _PROBES = 2000
 # The search may cluster this many rows in all, so a large layer gets few trials.
 _ROWS_TRIED, _MOST_TRIALS = 3_000_000, 40
 _WORTH_A_MOVE = 0.002
+# A single burst turns the fit from the busy places to itself, so it must be beyond doubt.
+_SIGNIFICANCE = 0.001
 
 _NO_BURSTS = (
-    "No place has a burst of events, so the thresholds are fitted to the places that are always busy. "
+    "No place has a clear burst of events, so the thresholds are fitted to the places that are always busy. "
     "Give a shorter WINDOW to cut those up in time."
 )
 _ONE_PLACE = (
@@ -62,12 +66,16 @@ def choose_blanks(given: Limits, points: Points, progress: Progress) -> tuple[Li
     """The thresholds, and notices. There is at least one point, in content order."""
     if points.attribute is None and given.attribute_tolerance is not None:
         raise InputError("ATTRIBUTE_TOLERANCE needs an attribute to compare. Give ATTRIBUTE_FIELD too.")
-    flat = Points(points.coords, points.time, points.group)
-    limits = replace(given, min_size=given.min_size or int(np.clip(len(points) // 8, 2, MIN_SIZE)))
-    notices: tuple[str, ...] = ()
+    flat = Points(points.coords, points.time, points.group, count=points.count)
+    limits, notices = given, tuple[str, ...]()
+    if not given.min_size:
+        events = merge_repeats(flat).points
+        limits = replace(given, min_size=int(np.clip(len(events) // 8, 2, MIN_SIZE)) * _usual_count(events))
     if needs_fitting(given, flat):
-        guide = guide_of(flat, part_of(progress, 0, 0.6))
-        limits, notices = _fitted(limits, not given.min_size, flat, guide, part_of(progress, 0.6, 1)), guide.notices
+        events = merge_repeats(flat).points
+        guide = guide_of(events, part_of(progress, 0, 0.6))
+        limits = _fitted(limits, not given.min_size, events, guide, part_of(progress, 0.6, 1))
+        notices = guide.notices + counts_advice(flat)
     if points.attribute is not None and limits.attribute_tolerance is None:
         limits = replace(limits, attribute_tolerance=_tolerance(Neighbourhood.of(flat, limits), points.attribute))
     if points.height is not None and not given.distance:
@@ -77,6 +85,11 @@ def choose_blanks(given: Limits, points: Points, progress: Progress) -> tuple[Li
         if 0 < on_the_map[middle] < np.inf:
             limits = replace(limits, distance=round_number(limits.distance * in_space[middle] / on_the_map[middle]))
     return limits, notices
+
+
+def _usual_count(events: Points) -> int:
+    """A blank size is so many times this, since the same count everywhere says no more than none."""
+    return int(np.median(events.counts))
 
 
 def needs_fitting(given: Thresholds, points: Points) -> bool:
@@ -94,11 +107,11 @@ def _probes(size: int) -> Ints:
     return np.linspace(0, size - 1, min(size, _PROBES)).astype(int)
 
 
-def guide_of(points: Points, progress: Progress) -> Guide:
+def guide_of(points: Points, progress: Progress, *, coarse: bool = False) -> Guide:
     """The points are in content order."""
     has_time = bool(np.ptp(points.time))
     if has_time:
-        bursts = find_bursts(points, part_of(progress, 0, 0.6))
+        bursts = find_bursts(points, part_of(progress, 0, 0.6), significance=_SIGNIFICANCE, coarse=coarse)
         guide = Guide(bursts.labels, bursts.settings.distance, bursts.settings.window)
         if bursts.count:
             return guide
@@ -112,6 +125,7 @@ def guide_of(points: Points, progress: Progress) -> Guide:
 
 def _fitted(given: Limits, size_is_free: bool, points: Points, guide: Guide, progress: Progress) -> Limits:
     trials, has_time = int(np.clip(_ROWS_TRIED // len(points), 2, _MOST_TRIALS)), bool(np.ptp(points.time))
+    usual_count = _usual_count(points)
 
     @cache
     def score(limits: Thresholds) -> float:
@@ -128,6 +142,9 @@ def _fitted(given: Limits, size_is_free: bool, points: Points, guide: Guide, pro
         window = given.window or (round_duration(window) if has_time else 0)
         return replace(limits, distance=given.distance or round_number(distance), window=window or None)
 
+    if size_is_free and np.all(guide.labels == NOISE):
+        # No distance is short enough to break up a single large count.
+        given = replace(given, min_size=max(given.min_size, int(points.counts.max()) + 1))
     best = scaled(given, 1, 1)
     for _ in range(4 if given.distance or given.window else 1):
         best = scaled(best, factor := _parting_factor(best, points, guide), factor)
@@ -144,7 +161,7 @@ def _fitted(given: Limits, size_is_free: bool, points: Points, guide: Guide, pro
         if size_is_free:
             for factor in (2, 0.5):
                 size = round(start.min_size * factor)
-                if MIN_SIZE / 2 <= size <= 4 * MIN_SIZE:
+                if MIN_SIZE / 2 <= size / usual_count <= 4 * MIN_SIZE:
                     yield replace(scaled(start, factor ** (1 / 3), factor ** (1 / 3)), min_size=size)
 
     for step in (2, 1.4, 1.15):
@@ -161,9 +178,8 @@ def _parting_factor(limits: Thresholds, points: Points, guide: Guide) -> float:
     distance, share = limits.distance, 0.9 * np.mean(guide.labels != NOISE)
     cloud = np.column_stack([points.coords, (points.time - points.time.min()) * distance / (limits.window or 1)])
     cloud = np.column_stack([cloud, points.group * (4 * np.ptp(cloud, axis=0).max() + 1)])
-    distinct = cloud[starts_run(*cloud.T)]
-    count = min(limits.min_size, len(distinct))
-    reach = nearest(tree_of(distinct), distinct[_probes(len(distinct))], count)[0][:, -1]
+    count = int(np.clip(limits.min_size // _usual_count(points), 2, min(len(cloud), _PROBES)))
+    reach = nearest(tree_of(cloud), cloud[_probes(len(cloud))], count)[0][:, -1]
     # A ball is smaller than the cylinder of the same radius.
     return float(np.quantile(reach, share) * (0.87 if share else 0.6) / distance) or 1.0
 

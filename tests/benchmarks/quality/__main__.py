@@ -14,6 +14,8 @@ write_page(
     simulator.""",
     {
         "Real events": events.real_events,
+        "Known events": events.known_events,
+        "Moving the constants": events.moved_constants,
         "Real tracks": stays.real_stays,
         "Real visits": regions.real_regions,
         "Real sensor networks": sensors.real_sensors,

@@ -2,14 +2,15 @@ import numpy as np
 
 from spacetime_clustering.core.evaluate.sweep import METHODS, sweep
 from spacetime_clustering.core.points import Points
-from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.simulate.events import KINDS, simulate_events
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import hdbscan, hdbscan_grid
+from spacetime_clustering.tests.benchmarks.quality.scorecard import largest_changes, scorecard
 from spacetime_clustering.tests.support import datasets
-from spacetime_clustering.tests.support.scores import ari, cluster_f1, mainshock_shares
+from spacetime_clustering.tests.support.scores import ari, cluster_f1
 
 OURS = ["stdpcrdmd", "stdbscan", "stoptics", "stsnndpc"]
+COMPARED = ["stdpcrdmd", "stdbscan"]
 HEADER = ["Data", *(f"`{name}`" for name in OURS), "HDBSCAN", "HDBSCAN, tuned"]
 
 
@@ -50,17 +51,28 @@ def real_events():
     clusters weigh fully. HDBSCAN is scikit-learn's, on x, y and time scaled from 0 to 1. Its grid has 160 settings of
     `min_samples`, `min_cluster_size`, the selection method and the weight of time, or 630 under 1,000 points."""
     layers = {
-        "Kentucky's storm reports, by NOAA's episodes": datasets.storm_reports(),
+        "Kentucky's storm reports, by NOAA's episodes †": datasets.storm_reports(),
         "Ten earthquake sequences (USGS, CENC) in one layer †": datasets.stacked_sequences(),
         "D1, model-labelled †": datasets.d1(),
     }
     yield table(HEADER, [row(name, [layer]) for name, layer in layers.items()])
 
-    quakes, magnitude = datasets.california()
-    held, strangers = mainshock_shares(quakes, magnitude, event_clusters(quakes).labels)
-    yield f"""In the SCEDC's catalogue of Southern California for 2010 †, `stdpcrdmd` puts {held:.1%} of the events
-    within 60 km and 30 days after the M 7.2 in its cluster. Of that cluster, {strangers:.1%} is over 14 days before it
-    or 150 km away."""
+
+def known_events():
+    yield """These layers have no labels, but something is known of each. All are †. A fire is a chain of detections
+    within 1.5 km and 2 days, and a local cluster has a radius under 50 km. Added cases lie within some 150 m and
+    2 days, and are found if one cluster holds half of them and they make a third of it. The rhythms are a season,
+    office hours, weekends, growth and none, on patchy places."""
+    cards = [scorecard(METHODS[name][0]) for name in COMPARED]
+    rows = [[line, *(f"{card[line]:.0%}" for card in cards)] for line in cards[0]]
+    yield table(["Share of", *(f"`{name}`" for name in COMPARED)], rows)
+
+
+def moved_constants():
+    yield """Each [constant of the background](background.md#constants) is moved by 30% either way. This is the largest
+    change that follows in `stdpcrdmd`: in the ARI on the frozen sets, the ten sequences and D1, and in the shares
+    above, with fewer trials. Constants that move no ARI by 0.01 and no share by 5 points are left out."""
+    yield table(["Constant", "ARI", "Share", "Which share"], largest_changes())
 
 
 def simulated_events():
