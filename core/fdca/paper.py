@@ -1,6 +1,6 @@
 """The merging of FDCA as published."""
 
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 import numpy as np
 
@@ -26,12 +26,15 @@ def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) ->
             can_wait = min(size[site], size[other]) >= min_sites
             heappush(waiting, (can_wait, area, min(site, other), max(site, other), size[site] + size[other]))
 
+    def is_current(one: int, other: int, total: int) -> bool:
+        return other in around[one] and size[one] + size[other] == total
+
     for site, neighbours in enumerate(around):
         offer(site, [other for other in neighbours if other > site])
     merges = []
     while waiting:
         _, area, one, other, total = heappop(waiting)
-        if other not in around[one] or size[one] + size[other] != total:
+        if not is_current(one, other, total):
             continue
         merges.append((one, other, area))
         progress(len(merges) / len(rows))
@@ -42,6 +45,10 @@ def area_tree(rows: Floats, links: Links, min_sites: int, progress: Progress) ->
             around[site].add(one)
         around[one], around[other] = (around[one] | around[other]) - {one, other}, set()
         offer(one, list(around[one]))
+        # A large region makes new offers to all its neighbours at each merge. The old ones would fill the memory.
+        if len(waiting) > 4 * links.shape[1]:
+            waiting[:] = [each for each in waiting if is_current(*each[2:])]
+            heapify(waiting)
     ones, others, areas = np.array(merges).reshape(-1, 3).T
     return Tree(len(rows), ones.astype(int), others.astype(int), areas)
 

@@ -61,6 +61,12 @@ def readings():
     return Readings.of_series(sensors().series)
 
 
+def published_regions():
+    """The paper's merging takes quadratic time, so here the rows are readings, not sites."""
+    made = simulate_sensors(same_mean=True, sites=ROWS // 40, times=40)
+    return similar_regions(Readings.of_series(made.series), made.links, FdcaSettings(published=True)).labels
+
+
 def fine_labels():
     """Two labellings with tens of thousands of clusters each, in 32 bits as scipy gives them."""
     return np.random.default_rng(0).integers(ROWS // 2, size=(2, ROWS), dtype=np.int32)
@@ -96,7 +102,7 @@ if not os.environ.get("QUICK"):
         "stcfsfdp-published": lambda: peak_stays(fixes(), Settings(published=True)).labels,
         "stagnes-published": lambda: agnes_stays(fixes(), AgnesSettings(published=True)).labels,
         "hrmksc-published": lambda: hot_regions(visits(), SpectralSettings(published=True)).labels,
-        "fdca-published": lambda: similar_regions(readings(), sensors().links, FdcaSettings(published=True)).labels,
+        "fdca-published": published_regions,
     }
 
 
