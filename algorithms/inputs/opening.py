@@ -14,7 +14,7 @@ from qgis.core import (
 )
 
 from ...core.types import InputError
-from ..job import Job
+from ..job import Job, is_null
 from . import delimited, track_files, workbooks
 from .coordinates import located
 from .sources import Source, is_as_stored
@@ -38,7 +38,7 @@ def _opened(job: Job, parameter: str) -> Source:
     layer = _whole_layer(job, parameter)
     path, table = _place_of(layer) if layer is not None else (job.file(parameter), None)
     wants_fixes = parameter == "INPUT" and _reads_tracks(job)
-    if fixes := _gpx_track_points(job, parameter):
+    if fixes := _gpx_track_points(job, parameter, wants_fixes=wants_fixes):
         return fixes
     if path and (fixes := track_files.fixes_in(job, path, wants_fixes=wants_fixes)):
         return fixes
@@ -49,13 +49,24 @@ def _opened(job: Job, parameter: str) -> Source:
     return track_files.vertices_of(source.features) if wants_fixes and is_lines else source
 
 
-def _gpx_track_points(job: Job, parameter: str) -> Source | None:
+def _gpx_track_points(job: Job, parameter: str, *, wants_fixes: bool) -> Source | None:
     """A bare path would open a GPX file's waypoints, even if it is all tracks."""
     path = job.raw(parameter)
     if not (isinstance(path, str) and path.lower().endswith(".gpx")):
         return None
-    points = QgsVectorLayer(f"{path}|layername=track_points", Path(path).stem, "ogr")
-    return Source.of_own(points) if any(points.getFeatures()) else None
+    tracks, routes, waypoints = (
+        QgsVectorLayer(f"{path}|layername={name}", Path(path).stem, "ogr")
+        for name in ("track_points", "route_points", "waypoints")
+    )
+    if not wants_fixes:
+        return Source.of_own(tracks) if any(tracks.getFeatures()) else None
+    kinds = [points for points in (tracks, routes, waypoints) if any(points.getFeatures())]
+    timed = (points for points in kinds if any(not is_null(point["time"]) for point in points.getFeatures()))
+    if (points := next(timed, None)) is None and kinds:
+        raise InputError(
+            "No point in this GPX file has a time, as in a planned route. Stays need a track that was recorded."
+        )
+    return None if points is None else Source.of_own(points)
 
 
 def _reads_tracks(job: Job) -> bool:

@@ -51,10 +51,10 @@ def write_stays(job: Job, writer: Writer, layer: PointLayer, stays: Clustering) 
 def _explain(job: Job, layer: PointLayer, stays: Clustering) -> None:
     for reason, fixes in why_no_stay(layer.points, stays).items():
         tracks = f"The track '{track_name(layer, fixes[0])}'" if layer.groups else "The track"
-        others = f" So it is with {len(fixes) - 1:,} more." * (len(fixes) > 1)
+        others = f" The same holds for {len(fixes) - 1:,} more." * (len(fixes) > 1)
         is_usual = reason == MOVING and stays.count
         (job.log if is_usual else job.warn)(f"{tracks} has no stay: {reason}.{others}")
-    if stays.workings and np.ptp(distance := stays.workings.distance):
+    if stays.count and np.ptp(distance := stays.table["distance"]):
         spread = f"from {distance.min():g} to {distance.max():g} {layer.frame.unit}"
         job.log(f"Each track has its own distance, {spread}. The values below are those of the median track.")
 

@@ -130,12 +130,13 @@ def _jump_costs(tracks: Tracks, sampling: Sampling, leaves: Ints, arrives: Ints)
 
 def _pace(tracks: Tracks, rows: Ints) -> Floats:
     """The median speed around each row. A fix's speed is the least to any of the next few, since some may be false."""
-    start, end = (ends[tracks.track[rows], None] for ends in spans_of(tracks.track))
+    start, end = (ends[tracks.track[rows], None] for ends in tracks.ends)
     middle = np.clip(rows[:, None], start + _AROUND, end - 1 - _AROUND)
     around = np.clip(middle + np.arange(-_AROUND, _AROUND + 1), start, end - 1)
-    needed = np.flatnonzero(np.bincount(around.ravel(), minlength=1))
-    end = spans_of(tracks.track)[1][tracks.track[needed]]
-    speed = np.full(len(tracks), np.inf)
+    is_needed, speed = np.zeros(len(tracks), bool), np.empty(len(tracks))
+    is_needed[around] = True
+    needed = np.flatnonzero(is_needed)
+    end, speed[needed] = tracks.ends[1][tracks.track[needed]], np.inf
     for lag in range(1, _AROUND + 1):
         later = np.minimum(needed + lag, end)
         taken = np.maximum(tracks.time[later] - tracks.time[needed], 1e-9)

@@ -26,13 +26,13 @@ def check_is_one_track(fixes: Points, parameter: str = "GROUP_FIELDS") -> None:
     if len(fixes) < 12:
         return
     tracks = Tracks.of(fixes[fixes.content_order()])
-    jumps = np.concatenate([sign(tracks) for sign in (_jumps_in_turn, _jumps_at_once, _jumps_to_a_rival)])
-    if len(jumps):
-        raise InputError(
-            f"The positions jump back and forth, by about {np.median(jumps):,.0f} m, as if several tracks were mixed. "
-            f"Give the field that tells the tracks apart as {parameter}. If this is one track, give any field that "
-            "is the same in every row."
-        )
+    for sign in (_jumps_in_turn, _jumps_at_once, _jumps_to_a_rival):
+        if len(jumps := sign(tracks)):
+            raise InputError(
+                f"The positions jump back and forth, by about {np.median(jumps):,.0f} m, as if several tracks were "
+                f"mixed. Give the field that tells the tracks apart as {parameter}. If this is one track, give any "
+                "field that is the same in every row."
+            )
 
 
 def _jumps_in_turn(tracks: Tracks) -> Floats:

@@ -6,7 +6,7 @@ A track rests while it keeps within its position errors, or drifts far more slow
 import numpy as np
 
 from ..numerics.neighbours import squares
-from ..numerics.runs import quantile_of_each, spans_of
+from ..numerics.runs import quantile_of_each
 from ..types import Bools, Floats, Ints
 from .sampling import Sampling, ticks
 from .tracks import Tracks
@@ -30,7 +30,7 @@ _WIDEST_SWING, _SHORTEST_SPELL, _LONGEST_SPELL = 1000.0, 2 * 3600.0, 7 * 86_400.
 def stay_radii(tracks: Tracks, sampling: Sampling) -> Floats:
     """The whole width of a track's wider rests, since a stay's centre may lie at one side. O(n log n) time."""
     smooth = tracks.without_spikes()
-    extent = _widths(smooth, spans_of(smooth.track)[0])
+    extent = _widths(smooth, smooth.ends[0])
     coarse = smooth.only(ticks(smooth, OUTDOOR_STAY))
     drift = np.minimum(_SHARE_OF_TRAVEL_SPEED * _travel_speeds(coarse, sampling), _KNOT / 2)
     drift[_lies_at_anchor(smooth, extent)] = _KNOT / 2

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.neighbours import squares
-from ..numerics.runs import spans_of, starts_run
+from ..numerics.runs import Spans, spans_of, starts_run
 from ..points import Points
 from ..types import Bools, Floats, Ints
 
@@ -64,9 +64,14 @@ class Tracks:
         return np.sqrt(squares(np.diff(self.axes)))
 
     @cached_property
+    def ends(self) -> Spans:
+        """Each track's first fix and its last."""
+        return spans_of(self.track)
+
+    @cached_property
     def spans(self) -> Floats:
         """Each track's time from its first fix to its last."""
-        first, last = spans_of(self.track)
+        first, last = self.ends
         return self.time[last] - self.time[first]
 
     def apart(self, one: Ints, other: Ints) -> Floats:

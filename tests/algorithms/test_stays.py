@@ -138,6 +138,15 @@ def test_the_path_of_a_gpx_file_gives_its_track(tmp_path):
     assert run("stcfsfdp", str(path)).labels.tolist() == [0] * 20
 
 
+@pytest.mark.parametrize(
+    "way", ['<rte><rtept lat="1" lon="1"/></rte>', '<trk><trkseg><trkpt lat="1" lon="1"/></trkseg></trk>']
+)
+def test_a_planned_route_is_refused_for_its_lack_of_times(way, tmp_path):
+    (path := tmp_path / "plan.gpx").write_text(f'<?xml version="1.0"?><gpx version="1.1">{way}</gpx>')
+    with pytest.raises(QgsProcessingException, match="planned route"):
+        run("stcfsfdp", str(path))
+
+
 @pytest.mark.realdata
 @pytest.mark.parametrize("name", ["cerknicko-jezero", "korita-zbevnica"])
 def test_real_gpx_files_run(tool, name):
