@@ -96,6 +96,38 @@ def trackintel_grid(fixes, distances, durations):
                 yield _trackintel_labels(fixes, merged)
 
 
+def _trackintel_run(fixes, metres, minutes):
+    """With its own defaults if no thresholds are given."""
+    table = position_fixes(fixes)
+    return trackintel_stays(table, metres, minutes) if metres else table.generate_staypoints()
+
+
+def trackintel_places(fixes, metres=None, minutes=None):
+    """Each fix's stay, each stay's place, and each place's middle."""
+    with warnings.catch_warnings(action="ignore"):
+        stays = _trackintel_run(fixes, metres, minutes)[1]
+        if not len(stays):
+            return np.full(len(fixes), -1), np.zeros(0, int), fixes.coords[:0]
+        located = stays.generate_locations(**{"epsilon": metres} if metres else {})[0].sort_index()
+    place, labels = (
+        np.unique(located.location_id.to_numpy(int), return_inverse=True)[1],
+        _trackintel_labels(fixes, stays),
+    )
+    middles = pd.DataFrame(fixes.coords).groupby(labels).mean().reindex(range(len(stays)))
+    return labels, place, middles.groupby(place).mean().to_numpy()
+
+
+def trackintel_trips(fixes, metres=None, minutes=None):
+    """The times of the fixes in its trip legs, and the leg of each."""
+    from trackintel import Positionfixes
+
+    with warnings.catch_warnings(action="ignore"):
+        table, stays = _trackintel_run(fixes, metres, minutes)
+        legs = Positionfixes(table).generate_triplegs(stays)[0].dropna(subset="tripleg_id")
+    legs = legs.sort_values(["tripleg_id", "tracked_at"])
+    return seconds(legs.tracked_at), legs.tripleg_id.to_numpy(int)
+
+
 def ward(rows, links, count):
     from sklearn.cluster import AgglomerativeClustering
 

@@ -189,7 +189,9 @@ def test_ships_at_suez_lie_at_anchor():
 @pytest.mark.realdata
 def test_kestrels_return_to_their_nests_and_pumas_to_sites():
     fixes, nests = datasets.kestrels()
-    assert max(journeys.nest_errors(fixes, peak_stays(fixes), nests)) < 50
+    stays = peak_stays(fixes)
+    middle = summarise_places(fixes, stays).middle
+    assert max(journeys.nest_errors(fixes, stays.labels, stays.table["place_id"], middle, nests)) < 50
     assert peak_stays(datasets.pumas()).table["distance"].max() <= 200
 
 

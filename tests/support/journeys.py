@@ -4,7 +4,6 @@ import numpy as np
 
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
-from spacetime_clustering.core.stays.places import summarise_places
 
 HOUR = 3600
 
@@ -41,15 +40,15 @@ def thinned(seed):
     return Points.of(made.xy, made.time, made.track)[kept], made.labels[kept]
 
 
-def nest_errors(fixes, stays, nests):
+def nest_errors(fixes, labels, place, middle, nests):
     """For each bird, the distance from its nest to the nearest of its three places with the most visits."""
-    places = summarise_places(fixes, stays)
-    by_visits = np.argsort(-places.visits, kind="stable")
-    bird = fixes.group[places.regular[by_visits]]
-    return [
-        np.linalg.norm(places.middle[by_visits[bird == each][:3]] - nest, axis=1).min()
-        for each, nest in enumerate(nests)
-    ]
+    errors = []
+    for bird, nest in enumerate(nests):
+        stays = np.setdiff1d(labels[fixes.group == bird], -1)
+        places, visits = np.unique(place[stays], return_counts=True)
+        most_visited = places[np.argsort(-visits, kind="stable")[:3]]
+        errors.append(np.linalg.norm(middle[most_visited] - nest, axis=1).min(initial=np.inf))
+    return errors
 
 
 def silent_share(time, trip):

@@ -17,6 +17,7 @@ write_page(
         "Known events": events.known_events,
         "Moving the constants": events.moved_constants,
         "Real tracks": stays.real_stays,
+        "Places, trips and sparse tracks": stays.places_and_trips,
         "Real visits": regions.real_regions,
         "Real sensor networks": sensors.real_sensors,
         "Simulated events": events.simulated_events,

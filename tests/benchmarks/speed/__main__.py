@@ -109,6 +109,11 @@ def large_arrays():
             for tool in ("stcfsfdp", "staypoints", "stagnes")
         },
         **{
+            f"`{tool}`, nothing set, {label}": (cores.short_tracks, {"tool": tool, "count": count})
+            for tool in ("stcfsfdp", "staypoints", "stagnes")
+            for label, count in (("one track of a million fixes", 1), ("100,000 tracks of ten fixes", 100_000))
+        },
+        **{
             f"HRM-KSC, {size:,} stays": (cores.untuned, {"tool": "hrmksc", "kind": "city", "size": size})
             for size in (50_000, 500_000)
         },

@@ -49,9 +49,16 @@ def dbscan(by, size, method="dbscan", widen=1):
     return partial((DBSCAN(1, min_samples=10, n_jobs=-1) if method == "dbscan" else OPTICS(min_samples=10)).fit, ball)
 
 
+def _cut_into_tracks(size, count):
+    return Points.of(workloads.tracks(size)[0].coords, 10.0 * np.arange(size), np.arange(size) * count // size)
+
+
+def short_tracks(tool, count):
+    return partial(METHODS[tool][0], _cut_into_tracks(1_000_000, count))
+
+
 def stays(by, size, count):
-    points = workloads.tracks(size)[0]
-    fixes = Points.of(points.coords, 10.0 * np.arange(size), np.arange(size) * count // size)
+    fixes = _cut_into_tracks(size, count)
     if by == "trackintel":
         return partial(peers.trackintel_stays, peers.position_fixes(fixes), 50, 3)
     return partial(METHODS[by][0], fixes, StayPointSettings(distance=50, min_duration=180))
