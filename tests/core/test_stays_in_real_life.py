@@ -21,6 +21,7 @@ from spacetime_clustering.tests.support import datasets, journeys
 from spacetime_clustering.tests.support.journeys import HOUR, commute, journey
 from spacetime_clustering.tests.support.strategies import seeds, walks
 
+pytestmark = pytest.mark.once
 FINDERS = [peak_stays, stay_points, agnes_stays]
 each_finder = pytest.mark.parametrize("find", FINDERS)
 
