@@ -67,10 +67,10 @@ def field(
 
 
 def number(
-    name: str, label: str, tip: str, *, default: float | None = None, most: float = _LARGEST_NUMBER
+    name: str, label: str, tip: str, *, default: float | None = None, least: float = 0, most: float = _LARGEST_NUMBER
 ) -> Parameter:
     kind = Qgis.ProcessingNumberParameterType.Double
-    return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, 0, most), tip)
+    return explained(QgsProcessingParameterNumber(name, label, kind, default, default is None, least, most), tip)
 
 
 def integer(
@@ -185,7 +185,8 @@ def _parameter(name: str, setting: Declaration) -> Parameter:
         least, most = int(setting.least or 0), int(min(setting.most, _LARGEST_INTEGER))
         parameter = integer(name, label, tip, default=default, least=least, most=most)
     else:
-        parameter = number(name, label, tip, default=default, most=min(setting.most, _LARGEST_NUMBER))
+        lowest, highest = setting.least or 0, min(setting.most, _LARGEST_NUMBER)
+        parameter = number(name, label, tip, default=default, least=lowest, most=highest)
     return advanced(parameter)[0] if setting.advanced else parameter
 
 
@@ -227,6 +228,11 @@ def cluster_layers(
 def optional_table(name: str, label: str, *, by_default: bool = True) -> Parameter:
     kind = Qgis.ProcessingSourceType.Vector
     return QgsProcessingParameterFeatureSink(name, label, kind, optional=True, createByDefault=by_default)
+
+
+def optional_rows(name: str, label: str) -> Parameter:
+    """For some of the input's rows, whatever their geometry."""
+    return QgsProcessingParameterFeatureSink(name, label, optional=True, createByDefault=False)
 
 
 def optional_points(name: str, label: str) -> Parameter:

@@ -10,6 +10,7 @@ from .evaluation.simulate import Simulate
 from .evaluation.sweep import Sweep
 from .evaluation.validity import Validity
 from .events.densitypeaks import DensityPeaks
+from .events.families import Families
 from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
@@ -27,6 +28,7 @@ from .tracks.stcfsfdp import StCfsfdp
 
 TOOLS = (
     *(StDpcRdmd, StDbscan, StOptics, StSnnDpc, DensityPeaks),
+    Families,
     *(StCfsfdp, StayPoints, StAgnes),
     *(HrmKsc, Njw, KMedoids),
     *(Fdca, SpaTimeClus, Adjacency),

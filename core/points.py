@@ -27,6 +27,8 @@ class Points:
     weight: Floats | None = None
     # For the event methods: how many events each point stands for.
     count: Floats | None = None
+    # For families of events. NaN is not known.
+    magnitude: Floats | None = None
 
     @classmethod
     def of(
@@ -43,7 +45,7 @@ class Points:
                 raise InputError(f"Points have no {name}.")
             if values.shape != (len(places),):
                 raise InputError(f"Give one {name} for each of the {len(places):,} places.")
-            if name != "weight" and not np.isfinite(values).all():
+            if name not in ("weight", "magnitude") and not np.isfinite(values).all():
                 raise InputError(f"Each {name} must be known and finite. Leave out the rows where it is not.")
         if "count" in columns:
             check_counts(columns["count"])
@@ -83,7 +85,8 @@ class Points:
         is_new = starts_run(self.group[order], self.time[order])
         tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
         rows = order[tied]
-        others = [values[rows] for values in (self.height, self.attribute, self.count, *more) if values is not None]
+        columns = (self.height, self.attribute, self.count, self.magnitude, *more)
+        others = [values[rows] for values in columns if values is not None]
         keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *others, rows]
         order[tied] = rows[np.lexsort(keys[::-1])]
         return order

@@ -8,6 +8,7 @@ from ..outputs.writer import Writer
 # The usual number of rows and of clusters.
 KINDS = {
     "events": (5000, 12),
+    "aftershocks": (5000, 0),
     "indoor tracks": (5000, 8),
     "outdoor tracks": (5000, 8),
     "city": (5000, 6),
@@ -57,6 +58,7 @@ class Simulate(Tool):
 
     def work(self, job: Job, writer: Writer) -> Results:
         from ...core.numerics.threads import awaited
+        from ...core.simulate.aftershocks import simulate_aftershocks
         from ...core.simulate.city import simulate_city
         from ...core.simulate.events import simulate_events
         from ...core.simulate.sensors import simulate_sensors
@@ -81,6 +83,13 @@ class Simulate(Tool):
                 rng=seed,
             )
             write_sample(job, writer, events.xy, events.time, events.labels, magnitude=events.magnitude)
+        elif kind == "aftershocks":
+            width, duration = job.positive("WIDTH") or 0, Clock().duration(job, "DURATION") or 0
+            quakes = awaited(
+                making, simulate_aftershocks, size=size, branching=1 - noise, width=width, duration=duration, rng=seed
+            )
+            truth = {"magnitude": quakes.magnitude, "background": (quakes.parent < 0).astype(int)}
+            write_sample(job, writer, quakes.xy, quakes.time, quakes.labels, **truth)
         elif kind == "city":
             city = awaited(making, simulate_city, size=size, regions=count, scattered=noise, rng=seed)
             write_sample(job, writer, city.xy, city.time, city.labels, duration=city.duration, visitor=city.visitor + 1)

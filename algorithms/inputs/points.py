@@ -49,6 +49,12 @@ class PointLayer:
     def clock(self) -> Clock:
         return self.times.clock
 
+    def for_all_rows(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each point. The other rows are masked."""
+        spread = np.ma.masked_all(len(self.table), values.dtype)
+        spread[self.usable] = values
+        return spread
+
 
 def read_points(
     job: Job,

@@ -83,7 +83,7 @@ class Source:
             self._copy = awaited(progress, self._copying.result)
         elif self._copy is None:
             with as_feedback(progress) as feedback:
-                self._copy = _in_memory(self.features, feedback)
+                self._copy = in_memory(self.features, feedback)
         return self._copy
 
     def close(self) -> None:
@@ -93,12 +93,12 @@ class Source:
         vars(self).clear()
 
     def _copy_for(self, thread: QThread) -> QgsVectorLayer:
-        layer = _in_memory(self.features, self._stop_copying)
+        layer = in_memory(self.features, self._stop_copying)
         layer.moveToThread(thread)
         return layer
 
 
-def _in_memory(features: QgsFeatureSource, feedback: QgsFeedback) -> QgsVectorLayer:
+def in_memory(features: QgsFeatureSource, feedback: QgsFeedback) -> QgsVectorLayer:
     layer = features.materialize(QgsFeatureRequest(), feedback)
     if layer.dataProvider().hasErrors():
         layer = _copied_by_force(features)

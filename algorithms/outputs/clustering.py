@@ -60,14 +60,14 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     settings = state_settings(job, layer, look.earlier_settings, layer.clock)
     settings += state_settings(job, layer, used, look.clock or layer.clock)
     rest = f" {noise:,} of {len(layer.points):,} {words.points} are {words.noise}." if words.noise else ""
-    job.log(f"Found {count:,} {words.cluster}{'s' * (count != 1)}.{rest}")
+    job.log(f"Found {count:,} {words.cluster if count == 1 else words.clusters}.{rest}")
     strength = layer.numbers.get("PEAK_FIELD")
     peaks = None if strength is None else find_peaks(layer.points, found.labels, strength)
     colours = colour_clusters(summary, job.progress(0.69, 0.7))
     legend = Legend(job.raw("FIELD_NAME").strip(), colours, summary.size, words)
 
     by_row = _row_columns(layer, found, summary, peaks, legend.column)
-    time = layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
+    time = time_of_rows(layer)
     writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.9))
 
     by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *_own_columns(found.table)]
@@ -98,6 +98,18 @@ def group_columns(layer: PointLayer, points: Ints) -> list[Column]:
     return [Column(group.field.name(), group.at(rows), group.field) for group in layer.groups]
 
 
+def time_of_rows(layer: PointLayer) -> str | None:
+    """The field by which the Temporal Controller plays the rows."""
+    return layer.time_field or ("EVENT_TIME" if layer.clock.dated else None)
+
+
+def time_columns(layer: PointLayer) -> list[Column]:
+    """That field, if the input does not have it."""
+    if layer.time_field or not layer.clock.dated:
+        return []
+    return [Column("EVENT_TIME", layer.for_all_rows(layer.clock.stamps(layer.points.time)))]
+
+
 def _own_columns(columns: dict[str, np.ndarray]) -> list[Column]:
     return [
         Column(name.upper(), values + 1 if name in _COUNTED_FROM_ONE else values) for name, values in columns.items()
@@ -107,11 +119,7 @@ def _own_columns(columns: dict[str, np.ndarray]) -> list[Column]:
 def _row_columns(
     layer: PointLayer, found: Clustering, summary: Summary, peaks: Peaks | None, name: str
 ) -> list[Column]:
-    def for_all_rows(values: np.ndarray) -> np.ndarray:
-        spread = np.ma.masked_all(len(layer.table), values.dtype)
-        spread[layer.usable] = values
-        return spread
-
+    for_all_rows = layer.for_all_rows
     roles = np.array(["member", "noise"], object)[(found.labels == NOISE).astype(int)]
     for role, marked in found.roles.items():
         roles[marked] = _ROLE_NAMES.get(role, role)
@@ -128,9 +136,7 @@ def _row_columns(
         names = ["before", "peak", "after", None] if layer.clock.known else [None, "peak", None, None]
         phases = np.array(names, object)[np.nan_to_num(peaks.phase + 1, nan=3).astype(int)]
         columns.append(Column("PEAK_PHASE", for_all_rows(phases)))
-    if layer.clock.dated and not layer.time_field:
-        columns.append(Column("EVENT_TIME", for_all_rows(layer.clock.stamps(layer.points.time))))
-    return columns
+    return columns + time_columns(layer)
 
 
 def _cluster_columns(layer: PointLayer, summary: Summary, peaks: Peaks | None, name: str) -> list[Column]:

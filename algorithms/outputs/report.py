@@ -33,6 +33,7 @@ _HEADINGS = {
     "EXPECTED": "Expected",
     "P_VALUE": "p-value",
     "TREND": "Trend",
+    "GENERATIONS": "Generations",
     "STAY_ORDER": "Turn",
     "PLACE_ID": "Place",
     "UNSEEN": "Unseen",

@@ -56,6 +56,11 @@ class Words:
     points: str = "points"
     noise: str | None = "noise"
     ranked_by: str | None = None
+    plural: str | None = None
+
+    @property
+    def clusters(self) -> str:
+        return self.plural or f"{self.cluster}s"
 
 
 @dataclass(frozen=True)
@@ -143,8 +148,25 @@ def style_places(layer: QgsVectorLayer, names: dict[str, str], *, longest: float
     _label(layer, f"if({rank} <= {_LISTED_RANKS}, {rank}, NULL)")
 
 
-def style_lines(layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False, dashed: bool = False) -> None:
-    symbol = _symbol(layer, "#9aa3ad" if dashed else "#56606b", 0.9)
+def style_declustered(layer: QgsVectorLayer, names: dict[str, str], *, largest: int, time: str | None) -> None:
+    """An event that stands for a family grows with that family's size, up to the `largest`."""
+    lone, strongest = _symbol(layer, NOISE_COLOUR, 1.2), _disc(layer, "#d62728", 2)
+    strongest.symbolLayer(0).setRenderingPass(1)
+    if isinstance(strongest, QgsMarkerSymbol):
+        share = f"{QgsExpression.quotedColumnRef(names['CLUSTER_SIZE'])} / {largest}"
+        strongest.setDataDefinedSize(QgsProperty.fromExpression(f"1.4 + 6 * sqrt({share})"))
+    ranges = [QgsRendererRange(0, 1.5, lone, "Lone"), QgsRendererRange(1.5, 1e30, strongest, "Stands for a family")]
+    renderer = QgsGraduatedSymbolRenderer(names["CLUSTER_SIZE"], ranges)
+    renderer.setUsingSymbolLevels(True)
+    layer.setRenderer(renderer)
+    if time:
+        _set_period(layer, names.get(time, time), None)
+
+
+def style_lines(
+    layer: QgsVectorLayer, names: dict[str, str], *, dated: bool = False, dashed: bool = False, size: float = 0.9
+) -> None:
+    symbol = _symbol(layer, "#9aa3ad" if dashed else "#56606b", size)
     symbol.symbolLayer(0).setPenStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     if dated:

@@ -7,6 +7,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -18,10 +19,11 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.types import Progress, part_of, silent
+from ...core.types import Ints, Progress, part_of, silent
 from ..inputs.memory import read_places
 from ..inputs.opening import source_for
-from ..job import Job
+from ..inputs.sources import in_memory
+from ..job import Job, as_feedback
 from .columns import Column, with_columns
 from .containers import is_database, layer_count
 from .formats import COLLECTIONS, WITHOUT_GEOMETRY
@@ -84,6 +86,17 @@ class Writer:
         else:
             copy = table.opened.copy(part_of(progress, 0, 0.3))
             self._write(name, copy, columns, style, part_of(progress, 0.3, 1), keeps_fid=table.fid_rises)
+
+    def extract(
+        self, name: str, table: "Table", rows: Ints, columns: list[Column], style: Style, progress: Progress
+    ) -> None:
+        """As `extend`, for some of the rows. It must come first, since `extend` changes the rows that it copies."""
+        whole = table.opened.copy(part_of(progress, 0, 0.2))
+        with as_feedback(part_of(progress, 0.2, 0.4)) as feedback:
+            copy = in_memory(whole, feedback)
+        # A memory layer numbers its features from 1.
+        left_out = (np.delete(np.arange(len(table)), rows) + 1).tolist()
+        self._write(name, copy, columns, style, part_of(progress, 0.4, 1), keeps_fid=table.fid_rises, without=left_out)
 
     def create(
         self,
@@ -151,12 +164,15 @@ class Writer:
         progress: Progress,
         *,
         keeps_fid: bool = False,
+        without: list[int] | None = None,
     ) -> None:
         target = self._targets[name]
         if target.driver in WITHOUT_GEOMETRY and layer.geometryType() == Qgis.GeometryType.Point:
             x, y, _ = read_places(layer).T
             columns = [*columns, Column("X", x), Column("Y", y)]
         add_columns(layer, columns, part_of(progress, 0, 0.4))
+        if without:
+            layer.dataProvider().deleteFeatures(without)
         self._stylings[name] = _Styling(style, [column.name for column in columns], layer.fields().names())
         if target.path:
             write_file(self._job, layer, target, self._places[name], part_of(progress, 0.4, 1), keeps_fid=keeps_fid)

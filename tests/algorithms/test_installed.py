@@ -61,6 +61,7 @@ def is_styled(path):
     ("page", "output"),
     [
         ("tutorials/events.md", "sequences"),
+        ("tutorials/aftershocks.md", "main_shocks"),
         ("tutorials/stays.md", "stays"),
         ("tutorials/hot-regions.md", "hot-areas"),
         ("tutorials/sensors.md", "regions"),

@@ -13,6 +13,7 @@ from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.evaluate.stays import rests, score_stays
 from spacetime_clustering.core.evaluate.sweep import sweep
+from spacetime_clustering.core.families import event_families
 from spacetime_clustering.core.fdca import FdcaSettings, similar_regions
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import RdmdSettings, event_clusters
@@ -33,6 +34,7 @@ GRID = simulate_sensors(same_mean=False, sites=25, times=40)
 READINGS = Readings.of_series(GRID.series)
 DATA = {
     **dict.fromkeys([event_clusters, shared_neighbour_peaks, density_peaks, dbscan, optics], (EVENTS,)),
+    event_families: (EVENTS,),
     # Each track has its own settings, so only those of one track repeat a run.
     **dict.fromkeys([peak_stays, stay_points, agnes_stays], (FIXES[FIXES.group == 0],)),
     **dict.fromkeys([hot_regions, njw_regions, medoid_regions], (Points.of(simulate_city(size=500, regions=3).xy),)),

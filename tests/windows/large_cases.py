@@ -13,6 +13,7 @@ import pytest
 from spacetime_clustering.core import adjacency
 from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
+from spacetime_clustering.core.families import FamilySettings, event_families
 from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.core.points import Points
@@ -92,6 +93,7 @@ CASES = {
 }
 if not os.environ.get("QUICK"):
     CASES |= {
+        "families": lambda: event_families(events(), FamilySettings("nearest neighbour")).labels,
         "stdbscan-blank": lambda: dbscan(events()).labels,
         "stoptics-blank": lambda: optics(events()).labels,
         "stsnndpc-blank": lambda: shared_neighbour_peaks(events()).labels,

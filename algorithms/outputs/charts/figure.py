@@ -45,8 +45,8 @@ def short(values: Floats) -> list[float]:
     return [float(f"{value:.5g}") for value in values.tolist()]
 
 
-def cluster_names(labels: Ints) -> list[str]:
-    return ["Noise" if label == NOISE else f"Cluster {label + 1}" for label in labels.tolist()]
+def cluster_names(labels: Ints, word: str = "Cluster") -> list[str]:
+    return ["Noise" if label == NOISE else f"{word} {label + 1}" for label in labels.tolist()]
 
 
 def stamps(clock: Clock, time: Floats) -> list[Any]:

@@ -1,7 +1,7 @@
 """Writes docs/quality.md. It needs the public data sets and the peers."""
 
 from spacetime_clustering.tests.benchmarks.page import write_page
-from spacetime_clustering.tests.benchmarks.quality import d1, events, regions, sensors, shapes, stays
+from spacetime_clustering.tests.benchmarks.quality import d1, events, families, regions, sensors, shapes, stays
 
 write_page(
     "quality.md",
@@ -16,12 +16,14 @@ write_page(
         "Real events": events.real_events,
         "Known events": events.known_events,
         "Moving the constants": events.moved_constants,
+        "Real aftershocks and repeats": families.real_families,
         "Real tracks": stays.real_stays,
         "Places, trips and sparse tracks": stays.places_and_trips,
         "Real visits": regions.real_regions,
         "Real sensor networks": sensors.real_sensors,
         "Simulated events": events.simulated_events,
         "What a sweep adds": events.swept_events,
+        "Simulated aftershocks": families.simulated_families,
         "Simulated tracks": stays.simulated_stays,
         "Simulated cities": regions.simulated_regions,
         "Simulated sensors": sensors.simulated_sensors,

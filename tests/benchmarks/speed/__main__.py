@@ -1,5 +1,6 @@
 """Writes docs/speed.md. It needs the peers, the public data sets, and an otherwise idle machine."""
 
+import gzip
 import os
 import tempfile
 from functools import cache
@@ -24,6 +25,7 @@ METHODS = {
     **dict.fromkeys(["hrmksc", "njw", "kmedoids"], ("city", TIME)),
     **dict.fromkeys(["fdca", "spatimeclus"], ("sensors", {})),
 }
+FAMILY_METHODS = ("etas", "nearest neighbour", "windows")
 OTHERS = {
     "adjacency": ("sensors", {"ID_FIELD": "site"}),
     "compare": ("events", {"FIELD_A": "label", "FIELD_B": "track"}),
@@ -154,6 +156,22 @@ def file_to_file():
     yield table(["Job", "Ours", "Peer", "Theirs", "Times as fast"], rows)
 
 
+def aftershocks():
+    yield """`families` on two real catalogues, with only the time and the magnitude set: on arrays, and from a text
+    table to a GeoPackage through `processing.run`."""
+    rows = []
+    for name, file, fields in (
+        ("California, 41,959 events", "scedc_2010", ("time", "mag")),
+        ("Italy, 415,078 events", "italy_horus_1960_2019", ("time_string", "M")),
+    ):
+        path = Path(FOLDER.name, f"{file}.csv")
+        path.write_bytes(gzip.decompress((DATA / f"events/{file}.csv.gz").read_bytes()))
+        given = dict(zip(("DATETIME_FIELD", "PEAK_FIELD"), fields, strict=True))
+        by_method = [measure(cores.families, catalogue=file, method=each) for each in FAMILY_METHODS]
+        rows.append([name, *by_method, run("families", str(path), given)])
+    yield table(["Catalogue", *(f"`{each}`" for each in FAMILY_METHODS), "`etas`, file to file"], rows)
+
+
 def routes():
     yield """`stdbscan` with its thresholds given, on 100,000 events, through `processing.run`. Text and memory layers
     are loaded beforehand. The times are in UTC, which is QGIS's best case."""
@@ -236,6 +254,7 @@ write_page(
         "Beside the peers, on arrays": on_arrays,
         "Every tool": every_tool,
         "Each way of running a tool": interfaces,
+        "Aftershocks and repeats": aftershocks,
         "Other layers": other_layers,
         "Large jobs on arrays": large_arrays,
     },

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from spacetime_clustering.core import dbscan as density
 from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.evaluate.sweep import METHODS
+from spacetime_clustering.core.families import FamilySettings, event_families
 from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.numerics.graphs import sums_by
 from spacetime_clustering.core.points import Points
@@ -21,7 +22,7 @@ from spacetime_clustering.core.spectral import hot_regions, medoid_regions, njw_
 from spacetime_clustering.tests.benchmarks import peers
 from spacetime_clustering.tests.benchmarks.speed import workloads
 from spacetime_clustering.tests.benchmarks.speed.workloads import DAY
-from spacetime_clustering.tests.support import datasets
+from spacetime_clustering.tests.support import aftershocks, datasets
 
 REGIONS = {"hrmksc": hot_regions, "njw": njw_regions, "kmedoids": medoid_regions}
 
@@ -47,6 +48,11 @@ def dbscan(by, size, method="dbscan", widen=1):
     from sklearn.cluster import DBSCAN, OPTICS
 
     return partial((DBSCAN(1, min_samples=10, n_jobs=-1) if method == "dbscan" else OPTICS(min_samples=10)).fit, ball)
+
+
+def families(catalogue, method):
+    quakes = aftershocks.italy() if "italy" in catalogue else aftershocks.california()
+    return partial(event_families, quakes, FamilySettings(method))
 
 
 def _cut_into_tracks(size, count):
