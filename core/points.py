@@ -29,6 +29,8 @@ class Points:
     count: Floats | None = None
     # For families of events. NaN is not known.
     magnitude: Floats | None = None
+    # For hot regions: whose visit each point is, or -1 if that is not known.
+    visitor: Ints | None = None
 
     @classmethod
     def of(
@@ -39,6 +41,8 @@ class Points:
         times = np.zeros(len(places)) if time is None else as_seconds(time)
         codes = np.zeros(len(places), int) if group is None else as_codes(group, "groups")
         columns: dict[str, np.ndarray] = {"time": times, "group": codes}
+        if "visitor" in more:
+            columns["visitor"] = as_codes(more.pop("visitor"), "visitors")
         columns |= {name: as_numbers(values, f"{name}s") for name, values in more.items()}
         for name, values in columns.items():
             if name not in cls.__dataclass_fields__:
@@ -85,7 +89,7 @@ class Points:
         is_new = starts_run(self.group[order], self.time[order])
         tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
         rows = order[tied]
-        columns = (self.height, self.attribute, self.count, self.magnitude, *more)
+        columns = (self.height, self.attribute, self.count, self.magnitude, self.visitor, *more)
         others = [values[rows] for values in columns if values is not None]
         keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *others, rows]
         order[tied] = rows[np.lexsort(keys[::-1])]

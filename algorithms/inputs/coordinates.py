@@ -17,6 +17,7 @@ _LONGITUDE = "lon|long|lng|longitud[eo]?|longitudine|längengrad|laengengrad|len
 _LATITUDE = "lat|latitud[eo]?|latitudine|breitengrad|breedtegraad|широта|纬度|緯度|위도"
 _DEGREES = (_LONGITUDE, _LATITUDE)
 _PLANAR = ("x|easting|rechtswert", "y|northing|hochwert")
+_DESTINATIONS = ("to", "end", "end station", "dest", "destination", "dropoff", "drop off")
 # These leave a name as plain as it was.
 _ASIDES = re.compile(r"\b(deg|degrees?|dd|decimal|wgs|coord|coordinate|north|east|[nem])\b")
 
@@ -53,6 +54,19 @@ def located(job: Job, source: Source) -> Source:
     job.log(f"The places are read from '{x}' and '{y}'{in_crs}.")
     layer = features if source.axes else _points_from(source, x, y, job.progress(0, 0.05))
     return _placed(source, layer, crs)
+
+
+def destination_fields(names: list[str]) -> tuple[str, str] | None:
+    """The one pair that is named as where a row leads, such as to_lon and to_lat."""
+    for axes in (_DEGREES, _PLANAR):
+        x, y = ([name for name in names if _beside(axis, name) in _DESTINATIONS] for axis in axes)
+        if len(x) == len(y) == 1:
+            return x[0], y[0]
+    return None
+
+
+def is_longitude(name: str) -> bool:
+    return _beside(_LONGITUDE, name) is not None
 
 
 def _given_crs(job: Job) -> QgsCoordinateReferenceSystem:

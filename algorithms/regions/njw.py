@@ -2,9 +2,9 @@ from .shared import HotRegionTool
 
 
 class Njw(HotRegionTool):
-    """Finds hot regions as HRM-KSC does, but with k-means as the last step.
+    """Finds hot regions from the same links as HRM-KSC, but cuts them all at once with k-means.
 
-    This classic spectral clustering follows bent and long shapes. Far-off trips and scattered stays are noise.
+    This classic spectral clustering follows bent and long shapes. Far-off trips and thin ground are noise.
 
     Method: Ng, Jordan and Weiss (2002).
     """

@@ -12,12 +12,16 @@ class HotRegionTool(Tool):
 
     def inputs(self) -> list[p.Parameter]:
         layer, *reading = p.dated_points(timeless=True)
+        destination = "For FLOWS, where each row is a journey. Blank: the field that is named as such, like to_lon."
+        more = [p.optional_lines("FLOWS", "Flows"), p.optional_table("PROFILES", "Visits by hour", by_default=False)]
         return [
             layer,
             p.choice(
                 "INPUT_KIND", "The layer holds", "Stay points, or raw fixes.", ["points", "tracks"], default="points"
             ),
-            p.field("VISITOR_FIELD", "Visitor field", "Tells tracks apart, and counts each region's visitors."),
+            p.field(
+                "VISITOR_FIELD", "Visitor field", "Tells tracks apart. One visitor's many rows then make no region."
+            ),
             *reading,
             p.field("WEIGHT_FIELD", "Weight field", "Ranks the regions, in place of their number of visits."),
             *p.declared(self.settings),
@@ -25,9 +29,11 @@ class HotRegionTool(Tool):
                 p.field(
                     "DURATION_FIELD", "Duration field", "Adds up to the time spent. Blank: DURATION, if there is one."
                 ),
+                p.field("TO_X_FIELD", "Destination's x or longitude field", destination),
+                p.field("TO_Y_FIELD", "Destination's y or latitude field", destination),
                 *p.declared(StayLimits),
             ),
-            *p.cluster_layers("Visits by region", "Hot regions", "Hot region areas"),
+            *p.cluster_layers("Visits by region", "Hot regions", "Hot region areas", more),
         ]
 
     def results(self) -> list[p.Output]:
@@ -37,6 +43,6 @@ class HotRegionTool(Tool):
         from ..inputs.visits import read_visits
         from ..outputs.hot_regions import write_hot_regions
 
-        read = read_visits(job)
+        read = read_visits(job, with_destinations=writer.wants("FLOWS"))
         found = self.cluster(job, read.visits.points, job.given(self.settings, read.layer.clock.duration))
         return write_hot_regions(job, writer, read, found)

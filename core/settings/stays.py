@@ -57,7 +57,10 @@ class RegionSettings(MethodSettings):
 @dataclass(frozen=True)
 class SpectralSettings(RegionSettings):
     sigma: float | Blank = length(
-        "Sigma", "Visits much farther apart are not linked.", "The widest that parts the regions well.", advanced=True
+        "Sigma",
+        "One width for all: visits much farther apart are not linked.",
+        "Each visit has its own.",
+        advanced=True,
     )
 
 

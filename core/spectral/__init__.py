@@ -1,48 +1,36 @@
 """Hot regions: HRM-KSC (Liang, Yuan and Qin 2020), and NJW and k-medoids, which it combines.
 
-Regions are numbered by their visits, or their weight. Unless `published`, far-off trips and scattered visits are noise.
+Regions are numbered by their visits, or their weight. Unless `published`, thin ground and far-off trips are noise.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..clustering import Clustering
+from ..globe import flatten
 from ..method import cluster_groups, method
-from ..numerics.extent import extent
 from ..numerics.graphs import sums_by
+from ..numerics.neighbours import nearest, tree_of
 from ..numerics.rounding import round_number
+from ..numerics.runs import best_of_each
 from ..points import Points, number_by_size
 from ..settings.stays import RegionSettings, SpectralSettings
 from ..structure.medoids import k_means, k_medoids, nearest_of
-from ..types import NOISE, Bools, Floats, Ints, Progress, counted, part_of, refuse_count_above, silent
+from ..types import NOISE, Floats, Ints, Progress, part_of, refuse_count_above, silent
 from .embedding import embed
-from .hot import Sorting, sort_out
+from .local import embed_locally
+from .one_width import best_sigma, spectral_means, spectral_medoids
+from .plan import Plan, plan_of
+from .splitting import split_regions
 from .visits import Visits
 
-_LADDER = 0.25 * 0.7 ** np.arange(16)
-# Under this mean squared error, the embedding has a tight knot for each region.
-_CLEAN = 0.01
-_LEAST_EIGENVALUE, _LEAST_COSINE = 0.6, 0.5
-_FEWEST_VISITS, _LEAST_SHARE = 8, 0.03
-_MOST_TRIED, _MOST_REGIONS, _SHOWN_BEYOND = 1500, 200, 5
-_EVEN = "No place is busier than chance would make it, so all is one region. Give CLUSTER_COUNT to split it."
+_SHOWN_BEYOND = 5
 
-
-@dataclass(frozen=True)
-class Plan:
-    """One group's places, the rows of those that are to be clustered, and into how many regions."""
-
-    xy: Floats
-    rows: Ints
-    count: int
-    notices: tuple[str, ...]
-
-
-# From places, a count, the settings and a progress: the labels, and the rows of the medoids.
-Cut = Callable[[Floats, int, Any, Progress], tuple[Ints, Ints]]
+# From a plan, the settings and a progress: the labels of the hot visits, and which of them are centres.
+Cut = Callable[[Plan, Any, Progress], tuple[Ints, Ints]]
 
 
 @method(timeless=True)
@@ -50,7 +38,7 @@ def hot_regions(
     visits: Points, given: SpectralSettings = SpectralSettings(), *, progress: Progress = silent
 ) -> Clustering:
     """Cut the spectral embedding around medoids (HRM-KSC). O(n log n) time."""
-    return _regions(visits, given, _spectral_medoids, progress)
+    return _regions(visits, given, _embedding_around_medoids, progress)
 
 
 @method(timeless=True)
@@ -58,7 +46,7 @@ def njw_regions(
     visits: Points, given: SpectralSettings = SpectralSettings(), *, progress: Progress = silent
 ) -> Clustering:
     """Cut the spectral embedding by k-means (Ng, Jordan and Weiss 2002). O(n log n) time."""
-    return _regions(visits, given, _spectral_means, progress)
+    return _regions(visits, given, _embedding_by_means, progress)
 
 
 @method(timeless=True)
@@ -66,112 +54,92 @@ def medoid_regions(
     visits: Points, given: RegionSettings = RegionSettings(), *, progress: Progress = silent
 ) -> Clustering:
     """Cut the map itself around medoids."""
-    return _regions(visits, given, _ground_medoids, progress)
+    return _regions(visits, given, _ground_around_medoids, progress)
 
 
-def spectrum(plan: Plan, sigma: float) -> tuple[Floats, Floats]:
+def spectrum(plan: Plan, sigma: float | None) -> tuple[Floats, Floats]:
     """The leading eigenvalues, and the embedding's mean squared error when it is cut into 1, 2, 3 and more regions."""
-    embedding = embed(plan.xy[plan.rows], sigma, plan.count + _SHOWN_BEYOND)
+    most = plan.count + _SHOWN_BEYOND
+    embedding = embed(_hot_xy(plan), sigma, most) if sigma else embed_locally(plan.sites, most)
     counts = range(1, len(embedding.eigenvalues) + 1)
     errors = [k_means(embedding.unit_rows(count), embedding.counts, count)[1] for count in counts]
     return embedding.eigenvalues, np.array(errors)
 
 
 def _regions(visits: Points, given: RegionSettings, cut: Cut, progress: Progress) -> Clustering:
-    """The largest group gives a blank sigma, and its plan is the result's workings."""
+    """The largest group gives a blank sigma. The result's workings are its plan, and the one width if there is one."""
     if not len(visits):
         return Clustering.of_nothing(given)
     largest = visits.largest_group()
-    main = _plan(visits.coords[largest], given, part_of(progress, 0, 0.4))
+    main = plan_of(visits[largest], given, part_of(progress, 0, 0.4))
     refuse_count_above(main.count, given.cluster_count, "regions", f"there are only {main.count} distinct places")
     used = given
-    if isinstance(given, SpectralSettings) and not given.sigma:
-        used = replace(given, sigma=_best_sigma(main.xy[main.rows], main.count, part_of(progress, 0.4, 0.6))[0])
+    if isinstance(given, SpectralSettings) and given.published and not given.sigma:
+        used = replace(given, sigma=best_sigma(_hot_xy(main), main.count, part_of(progress, 0.4, 0.6))[0])
 
     def cluster(group: slice, step: Progress) -> Clustering:
-        plan = main if group == largest else _plan(visits.coords[group], used, part_of(step, 0, 0.5))
-        labels, is_centre = np.full(len(plan.xy), NOISE), np.zeros(len(plan.xy), bool)
-        labels[plan.rows], medoids = cut(plan.xy[plan.rows], plan.count, used, part_of(step, 0.5, 1))
-        is_centre[plan.rows[medoids]] = True
-        return Clustering(labels, used, {"centre": is_centre}, notices=plan.notices)
+        plan = main if group == largest else plan_of(visits[group], used, part_of(step, 0, 0.5))
+        labels, is_centre = np.full(len(plan.coords), NOISE), np.zeros(len(plan.coords), bool)
+        plan, own = _if_clean(plan, used, part_of(step, 0.5, 0.6))
+        labels[plan.is_hot], centres = cut(plan, own, part_of(step, 0.6, 1))
+        is_centre[np.flatnonzero(plan.is_hot)[centres]] = True
+        return Clustering(labels, used, {"centre": is_centre}, {"is_counted": plan.is_counted}, notices=plan.notices)
 
     found = cluster_groups(visits, cluster, part_of(progress, 0.6, 1))
-    labels = number_by_size(found.labels, None if visits.weight is None else np.nan_to_num(visits.weight))
-    return replace(found, labels=labels, table=Visits(visits).totals(labels), workings=main)
+    labels = number_by_size(
+        found.labels, found.scores["is_counted"] if visits.weight is None else np.nan_to_num(visits.weight)
+    )
+    sigma = getattr(used, "sigma", None)
+    if isinstance(used, SpectralSettings) and not sigma:
+        widths = main.sites.widths
+        used = replace(used, sigma=round_number(float(np.median(widths))) if len(widths) > 1 else 1)
+    return replace(
+        found, labels=labels, settings=used, scores={}, table=Visits(visits).totals(labels), workings=(main, sigma)
+    )
 
 
-def _plan(coords: Floats, given: RegionSettings, progress: Progress) -> Plan:
-    visits = sort_out(coords, progress)
-    wanted = given.cluster_count or int(np.clip(visits.regions, 1, _MOST_REGIONS))
-    count = min(wanted, len(_distinct(visits.xy)[0]))
-    notices = (f"Some groups have fewer than {wanted} distinct places, and so fewer regions.",) * (count < wanted)
-    if not (given.cluster_count or visits.regions):
-        notices += (_EVEN,)
-    return Plan(visits.xy, np.arange(len(coords)) if given.published else _clustered(visits, count), count, notices)
+def _if_clean(plan: Plan, used: RegionSettings, progress: Progress) -> tuple[Plan, RegionSettings]:
+    """A count of all the hills or more may mean fine shapes, thin ground and all. One width shows if they are there."""
+    if not isinstance(used, SpectralSettings) or used.sigma or (used.cluster_count or 0) < max(plan.hills, 2):
+        return plan, used
+    wider = replace(plan, is_hot=plan.is_hot | plan.is_near)
+    sigma, is_clean = best_sigma(_hot_xy(wider), plan.count, progress)
+    return (wider, replace(used, sigma=sigma)) if is_clean else (plan, used)
 
 
-def _distinct(xy: Floats) -> tuple[Ints, Ints]:
-    """The first row at each place, and each row's place. Complex numbers sort far faster than rows do."""
-    return np.unique(xy @ [1, 1j], return_index=True, return_inverse=True)[1:]
+def _embedding_around_medoids(plan: Plan, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
+    if used.sigma:
+        return spectral_medoids(_hot_xy(plan), plan.count, used.sigma, progress, published=used.published)
+    labels = _of_nearest_site(plan, split_regions(plan.sites, plan.count, progress))
+    return labels, _central_visits(plan.coords[plan.is_hot], labels)
 
 
-def _clustered(visits: Sorting, size: int) -> Ints:
-    """The hot visits, unless more regions are wanted than they form and the thin ground holds clean ones too."""
-    hot, home = np.flatnonzero(visits.is_hot(size)), np.flatnonzero(visits.is_home)
-    if size > visits.hill.max() + 1 and len(hot) < len(home) and _best_sigma(visits.xy[home], size, silent)[1] < _CLEAN:
-        return home
-    return next(rows for rows in (hot, home, np.arange(len(visits.xy))) if len(_distinct(visits.xy[rows])[0]) >= size)
+def _embedding_by_means(plan: Plan, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
+    if used.sigma:
+        return spectral_means(_hot_xy(plan), plan.count, used.sigma, progress, published=used.published)
+    rows = embed_locally(plan.sites, plan.count).unit_rows(plan.count)
+    return _of_nearest_site(plan, k_means(rows, plan.sites.counts, plan.count)[0]), np.zeros(0, int)
 
 
-def _ground_medoids(xy: Floats, count: int, used: RegionSettings, progress: Progress) -> tuple[Ints, Ints]:
-    first, place = _distinct(xy)
-    medoids = k_medoids(xy[first], np.bincount(place).astype(float), count, published=used.published, progress=progress)
-    return nearest_of(xy[first], xy[first[medoids]])[place], first[medoids]
+def _ground_around_medoids(plan: Plan, used: RegionSettings, progress: Progress) -> tuple[Ints, Ints]:
+    xy = _hot_xy(plan)
+    # Complex numbers sort far faster than rows do.
+    first, place = np.unique(xy @ [1, 1j], return_index=True, return_inverse=True)[1:]
+    counts = np.bincount(place, plan.is_counted[plan.is_hot] | used.published)
+    first, counts = first[counts > 0], counts[counts > 0]
+    medoids = first[k_medoids(xy[first], counts, plan.count, published=used.published, progress=progress)]
+    return nearest_of(xy, xy[medoids]), medoids
 
 
-def _spectral_means(xy: Floats, count: int, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
-    embedding = embed(xy, used.sigma, count, progress)
-    rows = embedding.unit_rows(count)
-    labels = k_means(rows, embedding.counts, count)[0]
-    kept = used.published | embedding.reached(count) & _is_akin(rows, embedding.counts, labels)
-    return np.where(kept, labels, NOISE)[embedding.cell], np.zeros(0, int)
+def _hot_xy(plan: Plan) -> Floats:
+    return flatten(plan.coords)[plan.is_hot]
 
 
-def _spectral_medoids(xy: Floats, count: int, used: SpectralSettings, progress: Progress) -> tuple[Ints, Ints]:
-    embedding = embed(xy, used.sigma, count, part_of(progress, 0, 0.7))
-    rows = embedding.unit_rows(count)
-    if used.published:
-        rows = (rows - rows.min(axis=0)) / np.maximum(np.ptp(rows, axis=0), 1e-6)
-    medoids = k_medoids(rows, embedding.counts, count, published=used.published, progress=part_of(progress, 0.7, 1))
-    labels = nearest_of(rows, rows[medoids])
-    kept = used.published | embedding.reached(count) & _is_akin(rows, embedding.counts, labels)
-    kept[medoids] = True
-    return np.where(kept, labels, NOISE)[embedding.cell], np.unique(embedding.cell, return_index=True)[1][medoids]
+def _of_nearest_site(plan: Plan, labels: Ints) -> Ints:
+    return labels[nearest(tree_of(plan.sites.places), plan.coords[plan.is_hot], 1)[1][:, 0]]
 
 
-def _is_akin(rows: Floats, counts: Floats, labels: Ints) -> Bools:
-    """A speck that is cut off from all regions is equally far from each, and would join any of them by chance."""
-    sums = sums_by(labels, rows * counts[:, None], labels.max() + 1)[labels]
-    return np.sum(rows * sums, axis=1) > _LEAST_COSINE * np.linalg.norm(sums, axis=1)
-
-
-def _best_sigma(xy: Floats, size: int, progress: Progress) -> tuple[float, float]:
-    """The widest on a ladder that parts this many regions cleanly, or nearly as well as any, and its error."""
-    xy = xy[np.sort(np.random.default_rng(0).permutation(len(xy))[: max(_MOST_TRIED, 30 * size)])]
-    sigmas, errors = [round_number(each) for each in _LADDER * (extent(xy) or 1)], []
-    fewest = np.clip(_FEWEST_VISITS, _LEAST_SHARE * len(xy) / size, len(xy) / size / 4)
-    for sigma in counted(sigmas, progress):
-        embedding = embed(xy, sigma, size + 1)
-        labels, error = k_means(embedding.unit_rows(size), embedding.counts, size)
-        # A narrow sigma cuts off specks, or more parts than are wanted, and those are clean too.
-        is_broken = len(embedding.eigenvalues) > size and embedding.eigenvalues[size] > 1 - 1e-5
-        specks = np.count_nonzero(np.bincount(labels, embedding.counts, size) < fewest)
-        # A wide one sees fewer regions than are wanted, and makes up the rest with rings around them.
-        is_blurred = embedding.eigenvalues[:size].min() < _LEAST_EIGENVALUE
-        errors.append(error + (specks > 0) + is_broken + 2 * is_blurred)
-        # Once the rim crumbles, narrower sigmas only cut off larger crumbs, which would pass for regions.
-        is_crumbling = specks > 1 and min(errors) < 1
-        if errors[-1] < _CLEAN or is_broken or is_crumbling:
-            break
-    best = next(step for step, error in enumerate(errors) if error <= max(_CLEAN, 1.2 * min(errors)))
-    return sigmas[best], errors[best]
+def _central_visits(coords: Floats, labels: Ints) -> Ints:
+    """Each region's visit that is nearest to its mean."""
+    means = sums_by(labels, coords, labels.max() + 1) / np.bincount(labels)[:, None]
+    return best_of_each(labels, -np.linalg.norm(coords - means[labels], axis=1), 1)

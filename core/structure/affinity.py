@@ -57,7 +57,7 @@ def _by_pairs(tree: KDTree, counts: Floats) -> Affinity:
     near = tree.sparse_distance_matrix(tree, _REACH, output_type="ndarray")
     weights = np.exp(-(near["v"] ** 2) / 2) * np.sqrt(counts[near["i"]] * counts[near["j"]])
     matrix = csr_array((weights, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
-    return Affinity(matrix.__matmul__, lambda diagonal: _inverse(diags_array(diagonal) - matrix))
+    return Affinity(matrix.__matmul__, lambda diagonal: inverse(diags_array(diagonal) - matrix))
 
 
 def _through_lattice(points: Floats, counts: Floats) -> Affinity:
@@ -72,7 +72,7 @@ def _through_lattice(points: Floats, counts: Floats) -> Affinity:
 
     def solver(diagonal: Floats) -> Operator:
         # By Woodbury's identity, only a matrix over the nodes is inverted.
-        on_nodes = _inverse(eye_array(spread.shape[1]) - spread.T @ (diags_array(1 / diagonal) @ spread))
+        on_nodes = inverse(eye_array(spread.shape[1]) - spread.T @ (diags_array(1 / diagonal) @ spread))
         return lambda block: (block + spread @ on_nodes(spread.T @ (block / diagonal[:, None]))) / diagonal[:, None]
 
     return Affinity(lambda block: spread @ (spread.T @ block), solver)
@@ -93,5 +93,5 @@ def _closed_up(starts: np.ndarray) -> Ints:
     return np.cumsum(np.minimum(np.diff(distinct, prepend=distinct[0]), _NODES_ACROSS).astype(np.int64))[which]
 
 
-def _inverse(matrix: csr_array) -> Operator:
+def inverse(matrix: csr_array) -> Operator:
     return splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve

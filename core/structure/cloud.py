@@ -20,7 +20,7 @@ _FEWEST_TIMES = 4
 # This share of the places, the farthest, may be strays, and must not turn the study area.
 _STRAYS = 0.03
 # On a map with no history, a repeated place moves by up to this share of the extent, unless many show a grid.
-_COARSEST_PLACE, _PLACES_IN_A_GRID = 0.02, 20
+_COARSEST_PLACE, PLACES_IN_A_GRID = 0.02, 20
 _DAY = SECONDS_IN["d"]
 
 
@@ -56,17 +56,24 @@ class Cloud:
 
     @cached_property
     def study_area(self) -> tuple[Floats, Floats]:
-        """A corner and the two sides of the smallest rectangle that holds the places, the shorter side first."""
-        from_middle = np.linalg.norm(self.places, axis=1)
-        central = self.places[from_middle <= np.quantile(from_middle, 1 - _STRAYS)]
-        middle = central.mean(axis=0)
-        across, along = np.linalg.eigh((central - middle).T @ (central - middle))[1].T[-2:]
-        # A square has no main axes, so others are tried too.
-        angles = np.radians(np.arange(0, 90, 10))
-        turned = [np.array([[np.cos(by), -np.sin(by)], [np.sin(by), np.cos(by)]]) @ [across, along] for by in angles]
-        axes = min(turned, key=lambda pair: np.ptp(pair @ central.T, axis=1).prod())
-        low, high = np.array([main_range(values) for values in axes @ (self.places - middle).T]).T
-        return middle + low @ axes, ((high - low)[:, None] * axes)[np.argsort(high - low)]
+        return study_area(self.places)
+
+
+def study_area(places: Floats) -> tuple[Floats, Floats]:
+    """A corner and the two sides of the smallest rectangle that holds the places, the shorter side first.
+
+    The places are measured from their middle.
+    """
+    from_middle = np.linalg.norm(places, axis=1)
+    central = places[from_middle <= np.quantile(from_middle, 1 - _STRAYS)]
+    middle = central.mean(axis=0)
+    across, along = np.linalg.eigh((central - middle).T @ (central - middle))[1].T[-2:]
+    # A square has no main axes, so others are tried too.
+    angles = np.radians(np.arange(0, 90, 10))
+    turned = [np.array([[np.cos(by), -np.sin(by)], [np.sin(by), np.cos(by)]]) @ [across, along] for by in angles]
+    axes = min(turned, key=lambda pair: np.ptp(pair @ central.T, axis=1).prod())
+    low, high = np.array([main_range(values) for values in axes @ (places - middle).T]).T
+    return middle + low @ axes, ((high - low)[:, None] * axes)[np.argsort(high - low)]
 
 
 def cloud_of(events: Points, neighbours: int) -> Cloud:
@@ -81,7 +88,7 @@ def cloud_of(events: Points, neighbours: int) -> Cloud:
     resolution = resolution_of(time) if has_history else 0.0
     middle = np.median(events.coords, axis=0)
     place = first_alike(events.coords)
-    places = events.coords - middle + _unrounding(events.coords, place, shift[1:].T, has_history)
+    places = events.coords - middle + unrounding(events.coords, place, shift[1:].T, has_history=has_history)
     weight = _weights(events.counts, place, neighbours)
     return Cloud(
         points=np.column_stack([places, time + resolution * shift[0]]),
@@ -122,8 +129,8 @@ def _dispersion(weight: Floats, place: Ints) -> float:
     return max(1.0, float(steps @ steps / 2 / weight.sum()))
 
 
-def _unrounding(coords: Floats, first: Ints, shift: Floats, has_history: bool) -> Floats:
-    """How far to move each place."""
+def unrounding(coords: Floats, first: Ints, shift: Floats, *, has_history: bool) -> Floats:
+    """How far to move each row: a repeated place by `shift` times its step. `first` is the first row at its place."""
     repeated = np.flatnonzero(np.bincount(first)[first] > 1)
     places = coords[first == np.arange(len(coords))]
     moves = np.zeros(coords.shape)
@@ -136,7 +143,7 @@ def _unrounding(coords: Floats, first: Ints, shift: Floats, has_history: bool) -
         coarsest = float(np.median(nearest(tree, places, 2)[0][:, 1]))
     else:
         # On a map alone, a few crowded addresses are hills and must stay apart.
-        coarsest = max(_COARSEST_PLACE * extent(places), float(np.median(step)) * (len(shared) >= _PLACES_IN_A_GRID))
+        coarsest = max(_COARSEST_PLACE * extent(places), float(np.median(step)) * (len(shared) >= PLACES_IN_A_GRID))
     shift = shift[repeated, : coords.shape[1]]
     if coords.shape[1] == 3:
         up = coords[repeated] / np.linalg.norm(coords[repeated], axis=1, keepdims=True)

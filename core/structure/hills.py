@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from ..clustering import Clustering
 from ..method import cluster_groups
 from ..numerics.graphs import roots
-from ..numerics.pairs import pair_keys
 from ..numerics.runs import unsort
 from ..points import Points
 from ..types import NOISE, Bools, Floats, Ints, Progress, part_of, silent
@@ -16,6 +14,7 @@ from .bursts import find_bursts
 from .cloud import Cloud, cloud_of
 from .density import LEAST_RATIO, Density, density_of
 from .peak_tree import first_denser
+from .prominence import Relief
 
 _NEIGHBOURS, _LINKED, _FEWEST_POINTS, _ROUNDS = 24, 6, 9, 3
 # A link longer than this, in mean squared neighbour distances, crosses a gap that the density smooths over.
@@ -73,16 +72,14 @@ def hills_of(points: Points, progress: Progress = silent) -> Hills:
     saddles = np.minimum(level[one], level[other]) - gap[one, slot]
     # A handful of points may be linked only to each other. This saddle, of no height, lets them join a hill.
     peaks = np.unique(basin)
-    one, other = np.append(basin[one], peaks), basin[np.append(other, density.nearby[peaks, -1])]
-    saddles = np.append(saddles, np.full(len(peaks), -np.inf))
-    order = np.argsort(-saddles, kind="stable")
-    order = order[np.sort(np.unique(pair_keys(one, other, len(near))[order], return_index=True)[1])]
+    one, other = np.append(one, peaks), np.append(other, density.nearby[peaks, -1])
+    relief = Relief(level, density.rank, basin, one, other, np.append(saddles, np.full(len(peaks), -np.inf)))
     # A smaller hill gives chance fewer tries, so each round judges modes by the hills of the one before.
     peak = np.zeros(len(near), int)
     for step in range(_ROUNDS):
         progress(0.8 + 0.2 * step / _ROUNDS)
         chance = _chance_depth(density, np.bincount(peak)[peak])
-        peak = _merged(density, basin, one[order], other[order], saddles[order], chance)
+        peak = relief.peaks(chance, fewest=max(neighbours / 2, _FEWEST_POINTS))
     return Hills(peak, level)
 
 
@@ -93,20 +90,6 @@ def _is_even_strip(cloud: Cloud) -> bool:
         return False
     shares = np.sort((cloud.places - corner) @ along / (along @ along))
     return bool(np.abs(shares - np.linspace(0, 1, len(shares))).max() * np.sqrt(len(shares)) < 2)
-
-
-def _merged(density: Density, basin: Ints, one: Ints, other: Ints, saddles: Floats, chance: Floats) -> Ints:
-    modes, size = np.unique(basin).tolist(), np.bincount(basin)
-    # `top` is the highest mode of each set, by the set's root.
-    hills, top = DisjointSet(modes), np.arange(len(basin))
-    for *ends, height in zip(one.tolist(), other.tolist(), saddles.tolist(), strict=True):
-        upper, lower = sorted((top[hills[end]] for end in ends), key=density.rank.__getitem__)
-        is_small = min(size[lower], size[upper]) < max(density.neighbours / 2, _FEWEST_POINTS)
-        if (density.level[lower] - height < chance[lower] or is_small) and hills.merge(*ends):
-            top[hills[upper]] = upper
-            size[upper] += size[lower]
-    top[modes] = top[[hills[mode] for mode in modes]]
-    return top[basin]
 
 
 def _chance_depth(density: Density, points: Ints) -> Floats:

@@ -67,3 +67,49 @@ def test_geolife_has_several_regions_all_in_beijing(tmp_path):
     assert 115.9 < extent.xMinimum() < extent.xMaximum() < 116.7
     assert 39.7 < extent.yMinimum() < extent.yMaximum() < 40.2
     assert (len(visits) > 3 and visits[-1] >= 8, visits[0] < 0.6 * sum(visits)) == (True, True)
+
+
+def flows_of(found):
+    return list(
+        zip(
+            *(found.column(name, "FLOWS") for name in ("FROM_REGION", "TO_REGION", "MOVES", "MEDIAN_DURATION")),
+            strict=True,
+        )
+    )
+
+
+def test_flows_follow_each_visitor_and_profiles_the_local_clock():
+    # Sixty visitors go from the first region to the second, on a Monday.
+    layer = make_layer(
+        XY, time=utc(MARCH_2021 + 3600 * (8 + 2 * TRUTH)), who=np.arange(150) % 90, DURATION=[600.0] * 150
+    )
+    found = run("hrmksc", layer, VISITOR_FIELD="who", TIME_ZONE="Europe/Paris", FLOWS="memory:", PROFILES="memory:")
+    assert flows_of(found) == [(1, 2, 60, 6600)]
+    assert found.layer("FLOWS").renderer().symbol().symbolLayer(0).layerType() == "ArrowLine"
+    profiles = [row.attributes() for row in found.layer("PROFILES").getFeatures()]
+    assert (len(profiles), [row for row in profiles if row[-1]]) == (2 * 168, [[1, 1, 9, 90], [2, 1, 11, 60]])
+
+
+@pytest.mark.parametrize("names", [("to_x", "to_y"), ("dropoff_longitude", "dropoff_latitude")])
+def test_flows_lead_to_a_destination_in_the_same_row(names):
+    ends = make_layer(XY[::-1])
+    ends = ends if names[0] == "to_x" else run("native:reprojectlayer", ends, TARGET_CRS="EPSG:4326").layer()
+    x, y = np.transpose([tuple(row.geometry().asPoint()) for row in ends.getFeatures()])
+    found = run("hrmksc", make_layer(XY, **{names[0]: x, names[1]: y}), DATETIME_FIELD=None, FLOWS="memory:")
+    assert flows_of(found) == [(1, 2, 60, None), (2, 1, 60, None)]
+
+
+def test_flows_and_profiles_say_what_they_lack():
+    found = run("hrmksc", make_layer(XY), DATETIME_FIELD=None, FLOWS="memory:", PROFILES="memory:")
+    assert [found.layer(name).featureCount() for name in ("FLOWS", "PROFILES")] == [0, 0]
+    assert ["VISITOR_FIELD" in found.warnings[0], "DATETIME_FIELD" in found.warnings[1]] == [True, True]
+
+
+@pytest.mark.realdata
+def test_one_week_of_stays_and_shared_coordinates():
+    week = run(
+        "hrmksc", str(DATA.parent / "cases/one_week_of_stays.csv"), DATETIME_FIELD=None, FLOWS="memory:", **OUTPUTS
+    )
+    assert week.column("VISITS", "CLUSTERS") == [6, 5]
+    assert [flow[:3] for flow in flows_of(week)] == [(1, 2, 5), (2, 1, 5)]
+    assert run("hrmksc", str(DATA.parent / "cases/shared_coordinates.csv"), DATETIME_FIELD=None)["NUM_CLUSTERS"] == 3

@@ -51,7 +51,8 @@ def test_a_result_can_be_pickled_and_its_settings_give_it_again(method):
     assert first.count > 1
     for found in (first, method(*DATA[method], replace(first.settings, **published(first.settings)))):
         kept = pickle.loads(pickle.dumps(found))
-        again = method(*DATA[method], given=kept.settings)
+        has_local_widths = hasattr(kept.settings, "sigma") and not kept.settings.published
+        again = method(*DATA[method], given=replace(kept.settings, sigma=None) if has_local_widths else kept.settings)
         np.testing.assert_array_equal(again.labels, found.labels)
         assert again.settings == found.settings
         assert all(len(values) == len(found.labels) for values in (kept.scores | kept.roles).values())

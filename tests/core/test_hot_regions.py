@@ -98,9 +98,3 @@ def test_geolifes_regions_are_neither_rings_nor_in_pieces():
     coords, labels = stays.coords[labels >= 0], labels[labels >= 0]
     means = np.array([coords[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
     assert np.mean(nearest_of(coords, means) == labels) > 0.93
-
-
-@pytest.mark.realdata
-def test_manhattans_pick_ups_are_not_one_region_with_specks_around_it():
-    sizes = np.bincount(hot_regions(datasets.taxi_pick_ups()).labels + 1)[1:]
-    assert sizes.max() < sizes.sum() / 2

@@ -32,3 +32,16 @@ def medoids(points, count):
         if moved == chosen:
             return chosen
         chosen = moved
+
+
+def local_eigenvalues(places, counts, linked):
+    """With a width for each place: half the distance to the last of the nearest others that it is linked to."""
+    affinities = np.zeros((len(places), len(places)))
+    for row, place in enumerate(places):
+        distances = np.linalg.norm(places - place, axis=1)
+        near = np.argsort(distances)[: linked + 1]
+        width = distances[near[-1]] / 2
+        affinities[row, near] = counts[row] * counts[near] * np.exp(-(distances[near] ** 2) / (2 * width**2))
+    affinities += affinities.T
+    root = np.sqrt(affinities.sum(axis=1))
+    return np.linalg.eigvalsh(affinities / root / root[:, None])[::-1]

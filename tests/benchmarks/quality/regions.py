@@ -2,7 +2,6 @@ import math
 from itertools import product
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from spacetime_clustering.core.evaluate.validity import silhouettes
 from spacetime_clustering.core.points import Points
@@ -13,6 +12,7 @@ from spacetime_clustering.core.stays import peak_stays, stay_points
 from spacetime_clustering.tests.benchmarks.page import table
 from spacetime_clustering.tests.benchmarks.peers import hdbscan, hdbscan_grid
 from spacetime_clustering.tests.support import datasets
+from spacetime_clustering.tests.support.known_regions import AIRPORTS, densest_lost, in_own_region, stability
 from spacetime_clustering.tests.support.scores import ari
 
 METHODS = {
@@ -33,13 +33,14 @@ def labels_by(points, count=None):
 
 def described(points, method):
     """The count of regions, the share in the largest, the share of the densest quarter that is noise, and stability."""
-    labels, rng = method(points), np.random.default_rng(0)
-    reach = KDTree(points.coords).query(points.coords, [21])[0].ravel()
-    densest = reach <= np.quantile(reach, 0.25)
-    samples = [np.sort(rng.choice(len(points), int(0.8 * len(points)), replace=False)) for _ in range(5)]
-    stability = np.mean([ari(labels[sample], method(points[sample])) for sample in samples])
+    labels = method(points)
     largest = np.bincount(labels[labels >= 0], minlength=1).max() / len(points)
-    return [labels.max() + 1, f"{largest:.0%}", f"{np.mean(labels[densest] < 0):.0%}", stability]
+    return [
+        labels.max() + 1,
+        f"{largest:.0%}",
+        f"{densest_lost(points, labels):.0%}",
+        stability(points, labels, method),
+    ]
 
 
 def real_regions():
@@ -48,8 +49,8 @@ def real_regions():
     samples is high. With no truth to tune by, HDBSCAN also gets the root of the number of points as its smallest
     cluster."""
     layers = {
-        "Taxi pick-ups (NYC TLC)": datasets.taxi_pick_ups(),
-        "Crimes (Open Data DC)": datasets.crime_places(),
+        "Taxi pick-ups (NYC TLC) †": datasets.taxi_pick_ups(),
+        "Crimes (Open Data DC) †": datasets.crime_places(),
         "Stays in GeoLife (Microsoft Research) †": Points.of(peak_stays(datasets.geolife()).middle),
     }
     methods = {
@@ -61,6 +62,11 @@ def real_regions():
         [name, tool, *described(points, method)] for name, points in layers.items() for tool, method in methods.items()
     ]
     yield table(["Data", "Tool", "Regions", "In the largest", "Densest lost", "Stability"], rows)
+
+    pick_ups = datasets.taxi_pick_ups()
+    labels = hot_regions(pick_ups).labels
+    shares = (f"{in_own_region(pick_ups, labels, *at):.0%} at {name}" for name, at in AIRPORTS.items())
+    yield f"Of the pick-ups within 1 km of an airport, `hrmksc` has {' and '.join(shares)} in a region of their own."
 
 
 def layer_scores(points, truth):
@@ -77,6 +83,16 @@ def simulated_regions():
     }
     rows = [[name, *np.mean([layer_scores(*layer) for layer in layers], axis=0)] for name, layers in sets.items()]
     yield table(["Data", *METHODS, "HDBSCAN", "HDBSCAN, tuned"], rows)
+
+    plain, repeated = (np.mean([hot_regions(even(seed, mean)).count == 1 for seed in range(200)]) for mean in (1, 3))
+    yield f"""Of 200 layers of 30 to 10,000 evenly random places, {plain:.1%} get one region. With each place repeated
+    at random, three times on average, {repeated:.1%} do."""
+
+
+def even(seed, repeats):
+    rng = np.random.default_rng(seed)
+    size = int(10 ** rng.uniform(1.5, 4))
+    return Points.of(rng.random((size, 2)).repeat(rng.geometric(1 / repeats, size), axis=0))
 
 
 def hrmksc_paper():
