@@ -11,6 +11,7 @@ from .evaluation.sweep import Sweep
 from .evaluation.validity import Validity
 from .events.densitypeaks import DensityPeaks
 from .events.families import Families
+from .events.scan import Scan
 from .events.stdbscan import StDbscan
 from .events.stdpcrdmd import StDpcRdmd
 from .events.stoptics import StOptics
@@ -28,7 +29,7 @@ from .tracks.stcfsfdp import StCfsfdp
 
 TOOLS = (
     *(StDpcRdmd, StDbscan, StOptics, StSnnDpc, DensityPeaks),
-    Families,
+    *(Scan, Families),
     *(StCfsfdp, StayPoints, StAgnes),
     *(HrmKsc, Njw, KMedoids),
     *(Fdca, SpaTimeClus, Adjacency),

@@ -61,3 +61,16 @@ def flatten(coords: Floats) -> Floats:
     arc = np.arctan2(np.hypot(x, y), height) * np.median(np.linalg.norm(coords, axis=1))
     bearing = np.arctan2(y, x)
     return np.column_stack([arc * np.cos(bearing), arc * np.sin(bearing)])
+
+
+def circle_around(centre: Floats, radius: float, corners: int = 90) -> Floats:
+    """The corners of a polygon that just holds the circle, on the plane or on the globe."""
+    angle = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    ring, reach = np.column_stack([np.cos(angle), np.sin(angle)]), radius / np.cos(np.pi / corners)
+    if len(centre) == 2:
+        return centre + reach * ring
+    height = np.linalg.norm(centre)
+    arc = 2 * np.arcsin(min(reach / height / 2, 1))
+    # The other two axes of a frame whose first points up.
+    level = np.linalg.svd(centre[None])[2][1:]
+    return centre * np.cos(arc) + height * np.sin(arc) * ring @ level

@@ -31,6 +31,9 @@ class Points:
     magnitude: Floats | None = None
     # For hot regions: whose visit each point is, or -1 if that is not known.
     visitor: Ints | None = None
+    # For the scan statistic: those at risk, where NaN is not known, or else those who were not cases.
+    population: Floats | None = None
+    controls: Floats | None = None
 
     @classmethod
     def of(
@@ -49,7 +52,7 @@ class Points:
                 raise InputError(f"Points have no {name}.")
             if values.shape != (len(places),):
                 raise InputError(f"Give one {name} for each of the {len(places):,} places.")
-            if name not in ("weight", "magnitude") and not np.isfinite(values).all():
+            if name not in ("weight", "magnitude", "population") and not np.isfinite(values).all():
                 raise InputError(f"Each {name} must be known and finite. Leave out the rows where it is not.")
         if "count" in columns:
             check_counts(columns["count"])
@@ -89,7 +92,8 @@ class Points:
         is_new = starts_run(self.group[order], self.time[order])
         tied = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
         rows = order[tied]
-        columns = (self.height, self.attribute, self.count, self.magnitude, self.visitor, *more)
+        at_risk = (self.population, self.controls)
+        columns = (self.height, self.attribute, self.count, self.magnitude, self.visitor, *at_risk, *more)
         others = [values[rows] for values in columns if values is not None]
         keys = [np.cumsum(is_new)[tied], *self.coords[rows].T, *others, rows]
         order[tied] = rows[np.lexsort(keys[::-1])]

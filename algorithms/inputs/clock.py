@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.numerics.rounding import SECONDS_IN
+from ...core.numerics.rounding import MONTH, SECONDS_IN
 from ...core.types import Floats, InputError
 from ..job import Job
 from .zones import Zone
@@ -18,7 +18,7 @@ _SPELLINGS = {
     "h hr hrs hour hours": 3600.0,
     "d day days": DAY,
     "w wk week weeks": 7 * DAY,
-    "mo month months": 365.25 / 12 * DAY,
+    "mo month months": MONTH,
     "y yr yrs year years": 365.25 * DAY,
 }
 UNITS = {word: seconds for words, seconds in _SPELLINGS.items() for word in words.split()}
@@ -63,6 +63,8 @@ class Clock:
         """A duration as it would be typed."""
         if self.unit is None:
             return f"{length:.12g}"
+        if length % DAY and not length % MONTH:
+            return f"{length / MONTH:.12g} mo" if length % UNITS["y"] else f"{length / UNITS['y']:.12g} y"
         exact = (word for word, unit in SECONDS_IN.items() if length >= unit and len(f"{length / unit:.12g}") < 7)
         word = next(exact, "s")
         return f"{length / SECONDS_IN[word]:.12g} {word}"

@@ -39,6 +39,7 @@ class PointLayer:
     frame: Frame
     # For all rows.
     times: Times
+    group: Ints
     # The field that holds the whole time as a date, if there is one.
     time_field: str | None
     groups: list[Values]
@@ -64,12 +65,13 @@ def read_points(
     others: Sequence[str] = (),
     as_sites: bool = False,
     as_tracks: bool = False,
+    shapes: bool = False,
 ) -> PointLayer:
     """Read the parameters of `parameters.dated_points`, and the number fields that `numbers` name.
 
     A row is of no use without a number for the one that is `needed`, if that is given. The fields that
-    `others` name are kept as they are. Sites have their whole geometry read, and no times. In tracks, the order
-    of the rows tells apart the two runs of an hour that the clocks repeat.
+    `others` name are kept as they are. `shapes` reads the whole geometry. Sites have that, and no times. In tracks,
+    the order of the rows tells apart the two runs of an hour that the clocks repeat.
     """
     source = _point_source(job)
     is_points = QgsWkbTypes.geometryType(source.wkbType()) == Qgis.GeometryType.Point
@@ -81,7 +83,7 @@ def read_points(
         "INPUT",
         [*time_names, *named.values(), *group_names],
         job.progress(0, 0.05 if as_sites else 0.15),
-        shapes=as_sites and not is_points,
+        shapes=(as_sites or shapes) and not is_points,
     )
     columns = {key: table.columns[name] for key, name in named.items()}
     groups = [table.columns[name] for name in group_names]
@@ -129,7 +131,7 @@ def read_points(
     # Only the group values are needed from here on.
     table.columns.clear()
     kept = {key: columns[key] for key in others if key in columns}
-    return PointLayer(table, usable, rows.faults, points, frame, times, time_field, groups, values, kept)
+    return PointLayer(table, usable, rows.faults, points, frame, times, group, time_field, groups, values, kept)
 
 
 class _Sieve:

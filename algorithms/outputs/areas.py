@@ -1,9 +1,13 @@
 """An outline for each cluster, in the layer's own CRS."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import shapely
 from qgis.core import Qgis, QgsWkbTypes
 
+from ...core.globe import circle_around
 from ...core.numerics.runs import runs
 from ...core.types import NOISE, Floats, Ints, Progress, counted
 from ..inputs.points import PointLayer
@@ -18,15 +22,35 @@ def areas_of(layer: PointLayer, labels: Ints, middles: Floats, progress: Progres
     """Valid multipolygons that hold their clusters' points, as WKB. Those that must lie `apart` do not overlap."""
     rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels == NOISE) :]
     members = [layer.usable[rows[span]] for span in runs(labels[rows])]
-    if layer.table.shapes and QgsWkbTypes.geometryType(layer.table.source.wkbType()) == Qgis.GeometryType.Polygon:
+    if has_polygons(layer):
         shapes = [list({layer.table.shapes[row]: None for row in own.tolist()}) for own in members]
         areas = [shapely.union_all(shapely.make_valid(shapely.from_wkb(own))) for own in counted(shapes, progress)]
     else:
-        metre, wraps_at = 1e-5 if layer.table.source.sourceCrs().isGeographic() else 1, layer.frame.wraps_at
+        metre, wraps_at = _metre(layer), layer.frame.wraps_at
         points = [layer.table.xy[own] for own in members]
-        areas = [_area(own.copy(), middles[at], wraps_at, metre) for at, own in enumerate(counted(points, progress))]
+        outline = partial(_outline, metre=metre)
+        areas = [_area(own.copy(), middles[at], wraps_at, outline) for at, own in enumerate(counted(points, progress))]
         areas = _parted(areas, points) if areas and apart and not layer.groups else areas
     return [shapely.to_wkb(_polygons_of(area)) for area in areas]
+
+
+def circles_of(layer: PointLayer, centres: Floats, radii: Floats) -> list[bytes]:
+    """Circles on the ground, as `areas_of` gives its outlines."""
+
+    def outline(corners: Floats) -> shapely.Geometry:
+        return shapely.buffer(shapely.convex_hull(shapely.multipoints(corners)), _metre(layer), quad_segs=3)
+
+    frame, areas = layer.frame, []
+    for centre, middle, radius in zip(centres, frame.to_layer(centres), radii, strict=True):
+        corners = frame.to_layer(circle_around(centre, radius))
+        corners = np.vstack([middle, corners[np.isfinite(corners).all(axis=1)]])
+        areas.append(shapely.to_wkb(_polygons_of(_area(corners, middle, frame.wraps_at, outline))))
+    return areas
+
+
+def has_polygons(layer: PointLayer) -> bool:
+    kind = QgsWkbTypes.geometryType(layer.table.source.wkbType())
+    return bool(layer.table.shapes) and kind == Qgis.GeometryType.Polygon
 
 
 def square_kilometres(frame: Frame, areas: list[bytes], middles: Floats) -> Floats:
@@ -38,13 +62,19 @@ def square_kilometres(frame: Frame, areas: list[bytes], middles: Floats) -> Floa
     return np.where((size > 0) & (frame.unit == "m"), size, np.nan)
 
 
-def _area(points: Floats, middle: Floats, wraps_at: float | None, metre: float) -> shapely.Geometry:
+def _metre(layer: PointLayer) -> float:
+    return 1e-5 if layer.table.source.sourceCrs().isGeographic() else 1
+
+
+def _area(
+    points: Floats, middle: Floats, wraps_at: float | None, outline: Callable[[Floats], shapely.Geometry]
+) -> shapely.Geometry:
     if not wraps_at:
-        return _outline(points, metre)
+        return outline(points)
     # Longitudes may run from -180 or from 0.
     west = 0 if points[:, 0].max() > wraps_at / 2 else -wraps_at / 2
     points[:, 0] -= np.round((points[:, 0] - middle[0]) / wraps_at) * wraps_at
-    return _cut_at_edge(_outline(points, metre), west, wraps_at)
+    return _cut_at_edge(outline(points), west, wraps_at)
 
 
 def _parted(areas: list[shapely.Geometry], points: list[Floats]) -> list[shapely.Geometry]:

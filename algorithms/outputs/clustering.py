@@ -1,6 +1,6 @@
 """A clustering of points as the outputs that all tools share: OUTPUT, CLUSTERS, AREAS, REPORT and the values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -45,6 +45,8 @@ class Look:
     clock: Clock | None = None
     # Those of a step that came before the method.
     earlier_settings: MethodSettings = MethodSettings()
+    # Sentences that head the report.
+    findings: Sequence[str] = ()
 
 
 def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Clustering, look: Look) -> Results:
@@ -70,7 +72,10 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     time = time_of_rows(layer)
     writer.extend("OUTPUT", layer.table, by_row, partial(style_rows, legend=legend, time=time), job.progress(0.7, 0.9))
 
-    by_cluster = [*_cluster_columns(layer, summary, peaks, legend.column), *_own_columns(found.table)]
+    own = {column.name: column for column in _own_columns(found.table)}
+    # The method's own column takes the place of a usual one of its name.
+    identity, *usual = _cluster_columns(layer, summary, peaks, legend.column)
+    by_cluster = [identity, *(own.pop(column.name, column) for column in usual), *own.values()]
     by_cluster += group_columns(layer, summary.first)
     style = look.style or partial(style_clusters, legend=legend, dated=layer.clock.dated)
     crs, middles = layer.table.source.sourceCrs(), layer.frame.to_layer(summary.middle)
@@ -88,7 +93,7 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
         figures = []
         if len(layer.points):
             figures = [*look.overview(layer, found.labels, summary, colours), *look.charts(colours)]
-        writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures))
+        writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures, look.findings))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
 
 

@@ -1,5 +1,6 @@
 """One HTML file that works offline."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ...core.numerics.rounding import round_duration
 from ..base import RESOURCES
+from ..inputs.clock import DAY
 from ..inputs.points import PointLayer
 from ..job import Job
 from ..parameters import label_of
@@ -31,7 +33,10 @@ _HEADINGS = {
     "NUM_AFTER": "After",
     "OBSERVED": "Events",
     "EXPECTED": "Expected",
+    "RELATIVE_RISK": "Relative risk",
+    "LLR": "LLR",
     "P_VALUE": "p-value",
+    "RECURRENCE": "By chance, once in",
     "TREND": "Trend",
     "GENERATIONS": "Generations",
     "STAY_ORDER": "Turn",
@@ -57,6 +62,7 @@ def render_report(
     by_cluster: list[Column],
     settings: list[Setting],
     charts: list[Chart],
+    findings: Sequence[str],
 ) -> str:
     is_ranked = bool(legend.words.ranked_by)
     largest = np.argsort(-legend.sizes * (not is_ranked), kind="stable")[:_ROWS_IN_THE_TABLE]
@@ -73,6 +79,7 @@ def render_report(
         words=legend.words,
         has_times=layer.clock.known,
         unusable=len(layer.table) - len(layer.points),
+        findings=findings,
         warnings=job.warnings,
         headings=[column.name if column.like else _HEADINGS[column.name] for column in columns],
         rows=[(index + 1, legend.colours[index], row) for index, *row in zip(largest, *cells, strict=True)],
@@ -123,6 +130,8 @@ def _cell(layer: PointLayer, column: Column, value: Any) -> str:
         return str(value)
     if column.name in ("DURATION", "TIME_SPENT", "UNSEEN") and layer.clock.dated:
         return layer.clock.spell(round_duration(value))
+    if column.name == "RECURRENCE" and layer.clock.dated:
+        return layer.clock.spell(round_duration(value * DAY))
     if column.name == "RADIUS" and layer.frame.unit == "m":
         return f"{value / 1000:,.1f} km" if value >= 1000 else f"{value:.3g} m"
     return f"{value if isinstance(value, int) or column.name == 'PEAK_VALUE' else float(f'{value:.4g}'):,.10g}"

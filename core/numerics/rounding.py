@@ -7,6 +7,7 @@ import numpy as np
 from ..types import Floats
 
 SECONDS_IN = {"d": 86_400.0, "h": 3600.0, "min": 60.0, "s": 1.0}
+MONTH = 365.25 / 12 * SECONDS_IN["d"]
 
 
 def round_number(value: float) -> float:

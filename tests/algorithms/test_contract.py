@@ -37,7 +37,7 @@ class Sample:
 
 @pytest.fixture
 def sample(tool):
-    return Sample(*SAMPLES["regions" if tool == "densitypeaks" else described(tool).groupId()])
+    return Sample(*SAMPLES["regions" if tool in ("densitypeaks", "scan") else described(tool).groupId()])
 
 
 def test_finds_the_clusters_and_keeps_every_row(tool, sample):

@@ -62,6 +62,7 @@ def is_styled(path):
     [
         ("tutorials/events.md", "sequences"),
         ("tutorials/aftershocks.md", "main_shocks"),
+        ("tutorials/outbreaks.md", "outbreaks"),
         ("tutorials/stays.md", "stays"),
         ("tutorials/hot-regions.md", "hot-areas"),
         ("tutorials/sensors.md", "regions"),

@@ -12,6 +12,7 @@ GIVEN = {
     "DATETIME_FIELD": "time",
     "ID_FIELD": "site",
     "STEPS": 2,
+    "REPLICATIONS": 19,
     "REGIMES": 1,
     **dict.fromkeys(["FIELD_A", "FIELD_B", "LABEL_FIELD", "FOUND_FIELD", "TRUE_FIELD"], "label"),
 }

@@ -142,6 +142,8 @@ def run(tool, layer=None, feedback=None, context=None, **parameters):
     defaults = ({} if tool == "validity" else {"OUTPUT": "memory:"}) | ({} if layer is None else {"INPUT": layer})
     if layer is not None and tool not in ("fdca", "spatimeclus", "adjacency", "compare"):
         defaults["DATETIME_FIELD"] = "time"
+    if tool == "scan":
+        defaults["REPLICATIONS"] = 39
     given = {key: str(value) if hasattr(value, "suffix") else value for key, value in parameters.items()}
     return Run(
         processing.run(

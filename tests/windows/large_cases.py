@@ -18,6 +18,7 @@ from spacetime_clustering.core.fdca import similar_regions
 from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
+from spacetime_clustering.core.scan import ScanSettings, scan
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.settings.events import CfsfdpSettings, RdmdSettings, SnnSettings
 from spacetime_clustering.core.settings.series import FdcaSettings, ModelSettings
@@ -94,6 +95,7 @@ CASES = {
 if not os.environ.get("QUICK"):
     CASES |= {
         "families": lambda: event_families(events(), FamilySettings("nearest neighbour")).labels,
+        "scan": lambda: scan(events(), ScanSettings(distance=500, time_step=30 * 86_400, replications=19)).labels,
         "stdbscan-blank": lambda: dbscan(events()).labels,
         "stoptics-blank": lambda: optics(events()).labels,
         "stsnndpc-blank": lambda: shared_neighbour_peaks(events()).labels,

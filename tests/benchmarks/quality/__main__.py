@@ -1,7 +1,7 @@
 """Writes docs/quality.md. It needs the public data sets and the peers."""
 
 from spacetime_clustering.tests.benchmarks.page import write_page
-from spacetime_clustering.tests.benchmarks.quality import d1, events, families, regions, sensors, shapes, stays
+from spacetime_clustering.tests.benchmarks.quality import d1, events, families, regions, scan, sensors, shapes, stays
 
 write_page(
     "quality.md",
@@ -17,6 +17,9 @@ write_page(
         "Known events": events.known_events,
         "Moving the constants": events.moved_constants,
         "Real aftershocks and repeats": families.real_families,
+        "The scan statistic's usual samples": scan.scan_samples,
+        "The scan statistic's false alarms": scan.scan_false_alarms,
+        "The scan statistic's power": scan.scan_power,
         "Real tracks": stays.real_stays,
         "Places, trips and sparse tracks": stays.places_and_trips,
         "Real visits": regions.real_regions,

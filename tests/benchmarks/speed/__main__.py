@@ -198,6 +198,30 @@ def every_tool():
     yield table(["Tool", "100,000 rows", "A million", "A million, piled", "Growth / piled", "Longest wait"], rows)
 
 
+def scan_statistic():
+    yield """`scan` from file to file, with 999 replications and the rest blank, beside QGIS's own ST-DBSCAN as a
+    yardstick. SaTScan 10.3.2 took 77 s for 99 replications of the crimes. It searches every circle, as `PUBLISHED`
+    does."""
+    path = str(DATA / "events/dc_crime_30days_2019.csv")
+    crimes = {"DATETIME_FIELD": "REPORT_DAT", "X_FIELD": "XBLOCK", "Y_FIELD": "YBLOCK", "CRS": "EPSG:26985"}
+    cases = {
+        "QGIS's own ST-DBSCAN, 100,000 events": ("native:stdbscanclustering", layer("events", 100_000), NATIVE_DBSCAN),
+        "2,985 crimes in 31 days": ("scan", path, crimes),
+        "The same with `PUBLISHED`, and 99 replications": (
+            "scan",
+            path,
+            crimes | {"PUBLISHED": True, "REPLICATIONS": 99},
+        ),
+        "100,000 events in 347 days": ("scan", layer("events", 100_000), TIME),
+        "The same, ongoing": ("scan", layer("events", 100_000), TIME | {"MODE": "ongoing"}),
+    }
+    timings = {label: run(*case) for label, case in cases.items()}
+    yield table(
+        ["Job", "File to file", "Longest wait"],
+        [[label, each, f"{each.result:.1f} s"] for label, each in timings.items()],
+    )
+
+
 def interfaces():
     yield "Seconds for 1,000 / 100,000 rows, with thresholds blank. `qgis_process` includes the start of QGIS."
     ways, rows = ("processing.run", "model", "qgis_process"), []
@@ -253,6 +277,7 @@ write_page(
         "Each route in and out": routes,
         "Beside the peers, on arrays": on_arrays,
         "Every tool": every_tool,
+        "The scan statistic": scan_statistic,
         "Each way of running a tool": interfaces,
         "Aftershocks and repeats": aftershocks,
         "Other layers": other_layers,
