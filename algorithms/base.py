@@ -58,9 +58,9 @@ class Tool(QgsProcessingAlgorithm):
         """Do the work, and return the values of `results`."""
         raise NotImplementedError
 
-    def cluster(self, job: Job, *arguments: Any) -> Clustering:
+    def cluster(self, job: Job, *arguments: Any, **named: Any) -> Clustering:
         """Call the method, which is imported only now."""
-        return job.compute(resolve_name(f"{core.__name__}.{self.method}"), *arguments)
+        return job.compute(resolve_name(f"{core.__name__}.{self.method}"), *arguments, **named)
 
     def name(self) -> str:
         return self.__module__.split(".")[-1]

@@ -93,8 +93,8 @@ def choice(
     return explained(parameter, tip)
 
 
-def switch(name: str, label: str, tip: str) -> Parameter:
-    return explained(QgsProcessingParameterBoolean(name, label, defaultValue=False), tip)
+def switch(name: str, label: str, tip: str, *, default: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterBoolean(name, label, defaultValue=default), tip)
 
 
 def dated_points(*, timeless: bool = False, tracks: bool = False) -> list[Parameter]:
@@ -176,7 +176,7 @@ def _parameter(name: str, setting: Declaration) -> Parameter:
     label, default = setting.label + " (metres)" * (setting.kind == "length"), setting.default
     tip = f"{setting.meaning} Blank: {setting.blank}" if setting.blank else setting.meaning
     if setting.kind == "switch":
-        parameter = switch(name, label, tip)
+        parameter = switch(name, label, tip, default=default)
     elif setting.kind == "choice":
         parameter = choice(name, label, tip, setting.options, default=default)
     elif setting.kind == "duration":
@@ -209,20 +209,29 @@ def noise_rule(default: str) -> Parameter:
 def cluster_layers(
     rows: str = "Clustered",
     clusters: str = "Cluster summaries",
-    areas: str = "Cluster areas",
+    areas: str | None = "Cluster areas",
     more: Iterable[Parameter] = (),
 ) -> list[Parameter]:
-    point, polygon = Qgis.ProcessingSourceType.VectorPoint, Qgis.ProcessingSourceType.VectorPolygon
+    point = Qgis.ProcessingSourceType.VectorPoint
     return [
         *advanced(
             text("FIELD_NAME", "Cluster field name", "A name that is taken gets a suffix.", default="CLUSTER_ID")
         ),
         QgsProcessingParameterFeatureSink("OUTPUT", rows),
         QgsProcessingParameterFeatureSink("CLUSTERS", clusters, point, optional=True),
-        QgsProcessingParameterFeatureSink("AREAS", areas, polygon, optional=True, createByDefault=False),
+        *([optional_areas(areas)] if areas else []),
         *more,
-        QgsProcessingParameterFileDestination("REPORT", "Report", "HTML files (*.html)", optional=True),
+        report(),
     ]
+
+
+def report() -> Parameter:
+    return QgsProcessingParameterFileDestination("REPORT", "Report", "HTML files (*.html)", optional=True)
+
+
+def optional_areas(label: str) -> Parameter:
+    kind = Qgis.ProcessingSourceType.VectorPolygon
+    return QgsProcessingParameterFeatureSink("AREAS", label, kind, optional=True, createByDefault=False)
 
 
 def optional_table(name: str, label: str, *, by_default: bool = True) -> Parameter:

@@ -18,6 +18,8 @@ from .events.stoptics import StOptics
 from .events.stsnndpc import StSnnDpc
 from .networks.adjacency import Adjacency
 from .networks.fdca import Fdca
+from .networks.movingregions import MovingRegions
+from .networks.rasterregions import RasterRegions
 from .networks.spatimeclus import SpaTimeClus
 from .outputs.formats import offered_suffixes
 from .regions.hrmksc import HrmKsc
@@ -32,7 +34,7 @@ TOOLS = (
     *(Scan, Families),
     *(StCfsfdp, StayPoints, StAgnes),
     *(HrmKsc, Njw, KMedoids),
-    *(Fdca, SpaTimeClus, Adjacency),
+    *(Fdca, MovingRegions, RasterRegions, SpaTimeClus, Adjacency),
     *(Compare, Validity, ScoreStays, Sweep, Simulate),
 )
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import Delaunay
@@ -12,13 +13,13 @@ from .numerics.graphs import Links, as_matrix, components, tidy
 from .numerics.neighbours import nearest, tree_of
 from .numerics.pairs import pair_keys
 from .numerics.runs import place_in_run, unsort
-from .types import Floats, InputError, Ints
+from .types import Bools, Floats, InputError, Ints
 
 MOST_LINKS = 20_000_000
 _MOST_ALL_LINKED, _SITES_TO_A_LEADER = 12, 8
 
 
-def checked_links(links: ArrayLike, sites: int) -> Links:
+def checked_links(links: ArrayLike | None, sites: int) -> Links:
     ends = as_numbers(links, "links")
     if ends.ndim != 2 or len(ends) != 2 or not np.all((ends >= 0) & (ends < sites) & (ends % 1 == 0)):
         raise InputError(f"Give the links as two rows, one for each end, of site numbers from 0 to {sites - 1}.")
@@ -79,6 +80,31 @@ def _of_sites(links: Links, place: Ints) -> Links:
     to, turns = np.append(beside, place), np.append(turn[site] % sizes[beside], np.maximum(turn - 1, 0))
     leader = by_place[(np.cumsum(sizes) - sizes)[to] + turns - turns % _SITES_TO_A_LEADER]
     return tidy(len(place), np.append(site, np.arange(len(place))), leader)
+
+
+def of_cells(is_site: Bools) -> Links:
+    """Between the marked cells of a grid that share a side. The sites are numbered row by row."""
+    site = np.where(is_site, np.cumsum(is_site).reshape(is_site.shape) - 1, -1)
+    pairs = np.hstack([[site[:-1].ravel(), site[1:].ravel()], [site[:, :-1].ravel(), site[:, 1:].ravel()]])
+    return pairs[:, pairs.min(axis=0) >= 0]
+
+
+def bridges(coords: Floats, links: Links, under: float = np.inf) -> Links:
+    """The shortest links that join each part of fewer sites than `under` to the rest."""
+    part = components(len(coords), *links)
+    size, added = np.bincount(part).tolist(), []
+    if len(size) > 1 and min(size) < under:
+        # The shortest way out of any set of sites is a link of their triangulation.
+        ways = triangulated(coords)
+        ways = ways[:, part[ways[0]] != part[ways[1]]]
+        ways = ways[:, np.argsort(np.linalg.norm(np.subtract(*coords[ways]), axis=1), kind="stable")]
+        joined = DisjointSet(range(len(size)))
+        for way, ends in zip(ways.T.tolist(), part[ways].T.tolist(), strict=True):
+            one, other = (joined[end] for end in ends)
+            if min(size[one], size[other]) < under and joined.merge(one, other):
+                size[joined[one]] = size[one] + size[other]
+                added.append(way)
+    return np.array(added, int).reshape(-1, 2).T
 
 
 def nearest_sites(coords: Floats, count: int) -> Links:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, get_args
 
 import numpy as np
 
@@ -26,14 +26,15 @@ def method(*, timeless: bool = False) -> Callable[[Method[Arguments]], Method[Ar
     def decorate(function: Callable[..., Clustering]) -> Callable[..., Clustering]:
         signature = inspect.signature(function)
         data_name, data_kind = next((name, each.annotation) for name, each in signature.parameters.items())
+        kinds = get_args(data_kind) or (data_kind,)
 
         @wraps(function)
         def call(*args: Any, **named: Any) -> Clustering:
             bound = signature.bind(*args, **named)
             bound.apply_defaults()
             arguments, data = bound.arguments, bound.arguments[data_name]
-            if not isinstance(data, data_kind):
-                raise InputError(f"The {data_name} must be made with {data_kind.__name__}.of.")
+            if not isinstance(data, kinds):
+                raise InputError(f"The {data_name} must be made with {kinds[0].__name__}.of.")
             given = arguments["given"] = _as_own(arguments["given"], signature.parameters["given"].annotation)
             if isinstance(data, Points):
                 order = (data.timeless() if timeless else data).content_order()

@@ -2,14 +2,14 @@
 
 import sys
 
-from qgis.core import QgsApplication, QgsMapRendererSequentialJob, QgsMapSettings, QgsVectorLayer
+from qgis.core import QgsApplication, QgsMapRendererSequentialJob, QgsMapSettings, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QSize
 
 _LONGER_SIDE = 1100
 
 
 def draw(picture: str, *paths: str) -> None:
-    layers = [QgsVectorLayer(path) for path in paths]
+    layers = [(QgsRasterLayer if path.endswith(".tif") else QgsVectorLayer)(path) for path in paths]
     extent = layers[0].extent()
     extent.scale(1.03)
     scale = _LONGER_SIDE / max(extent.width(), extent.height())

@@ -48,7 +48,7 @@ class Validity(Tool):
         labels = class_labels(layer.others["LABEL_FIELD"])[0][layer.usable]
         given = job.given(self.settings, layer.clock.duration)
         places, scale = in_space_and_time(layer.points, given, progress=job.progress(0.2, 0.25))
-        settings = state_settings(job, layer, scale, layer.clock)
+        settings = state_settings(job, layer.frame.unit, scale, layer.clock)
         rows = counted_rows(job, labels)
         found = job.compute(validity, places[rows], labels[rows])
         return {setting.name: setting.value for setting in settings} | state_scores(

@@ -37,6 +37,8 @@ class Clock:
     known: bool = True
     # TIME_ZONE, for dated times.
     zone: Zone | None = None
+    # Whether durations of whole months stand for calendar months, and are not a reach that takes them at their longest.
+    has_months: bool = False
 
     def duration(self, job: Job, parameter: str) -> float | None:
         """The value of a parameter such as WINDOW."""
@@ -53,7 +55,7 @@ class Clock:
             valid = all(word in UNITS for _, word in parts)
             cure = "Give a number above zero with a unit, such as 90 s, 15 min, 2 h or 7 d"
         amounts = [(float(amount.replace(",", ".")), UNITS.get(word, 1)) for amount, word in parts]
-        is_reach = self.dated and parameter in ("WINDOW", "MAX_GAP")
+        is_reach = self.dated and not self.has_months and parameter in ("WINDOW", "MAX_GAP")
         length = sum(_longest(amount, unit) if is_reach else amount * unit for amount, unit in amounts)
         if not (valid and 0 < length < 1e30):
             raise InputError(f"{parameter} is '{text}'. {cure}.")

@@ -7,7 +7,7 @@ from qgis.core import Qgis, QgsCoordinateTransform, QgsWkbTypes
 from ...core import adjacency
 from ...core.numerics.graphs import Links, tidy
 from ...core.numerics.threads import awaited
-from ...core.types import InputError, Ints, Progress
+from ...core.types import Floats, InputError, Ints, Progress
 from ..job import Job
 from .link_tables import from_edges, from_gal, from_matrix
 from .shapes import along_roads, meeting_lines, on_ground, touching_polygons
@@ -43,6 +43,16 @@ def read_links(job: Job, sites: Sites, kept: Ints, progress: Progress) -> Links:
             links = adjacency.through(len(sites), links, np.ones(links.shape[1]), kept)
     job.log(f"{links.shape[1]:,} links join the sites, {how}.")
     return links
+
+
+def with_islands_linked(job: Job, coords: Floats, links: Links, min_sites: int) -> Links:
+    """Links that the user brings are meant as they are, so there only parts under `min_sites` are joined."""
+    are_given = any(job.raw(name) is not None for name in ("NETWORK", *_TABLES))
+    added = awaited(job.progress(0.25, 0.25), adjacency.bridges, coords, links, min_sites if are_given else np.inf)
+    if added.size:
+        which = f" of under {min_sites:,} sites (MIN_SITES)" * are_given
+        job.log(f"{added.shape[1]:,} islands or separate parts{which} are linked to their nearest sites.")
+    return np.hstack([links, added])
 
 
 def _where_shapes_meet(job: Job, sites: Sites, progress: Progress) -> tuple[Links, str]:

@@ -20,6 +20,11 @@ def read_measurements(job: Job, columns: list[Values]) -> Floats:
     values = _with_limits(job, columns)
     if blank := np.count_nonzero(np.isnan(values)):
         job.warn(f"{blank:,} of {values.size:,} readings are blank or not numbers, and count as gaps.")
+    return without_codes(job, values)
+
+
+def without_codes(job: Job, values: Floats) -> Floats:
+    """The same array, with NaN for each code that means a gap."""
     given = job.text("NO_DATA")
     is_code = _far_codes(values) if given is None else _is_one_of(values, _listed(given))
     if is_code.any():

@@ -1,73 +1,96 @@
 """The sites' readings, from a table in any of its usual layouts."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
-from qgis.core import QgsField
-from qgis.PyQt.QtCore import QMetaType
 
 from ...core.series.readings import Readings
+from ...core.series.variables import Variables
 from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from ..networks.parameters import LONG, SITE_COLUMNS, TIME_FIELDS
 from .clock import Clock
+from .families import PLAIN, Family, given_families, recognised_families, stepped, times_named
 from .measurements import read_measurements
 from .sheet import Sheet
 from .sites import Sites, read_sites
 from .table import Table, open_source
-from .times import Times, read_time_column, read_times, time_fields
-from .values import Values
-
-_PLAIN = Clock(dated=False, unit=None)
-_NUMBERED = re.compile(r"(\D*)(\d.*?)(\D*)")
+from .times import Times, read_times, time_fields
 
 
 @dataclass(frozen=True)
 class SiteSeries:
-    """`readings` number the sites that have any from 0, and `known` says which sites those are."""
+    """The `variables` number the sites that have any reading from 0, and `known` says which sites those are."""
 
     sites: Sites
     known: Ints
-    readings: Readings
+    variables: Variables
     clock: Clock
 
 
-def read_series(job: Job) -> SiteSeries:
+@dataclass(frozen=True)
+class _Cells:
+    """Each variable's values: one for each site and time, or a row for each site and a column for each time."""
+
+    site: Ints
+    times: Times
+    values: dict[str, Floats]
+
+
+def read_series(job: Job, *, by_wall_clock: bool = False) -> SiteSeries:
+    """Times that are to be folded into a PERIOD are always those of the wall clock."""
     is_own = job.raw("READINGS") is None or job.raw("READINGS") == job.raw("INPUT")
-    layout = job.text("LAYOUT") or (LONG if job.text("VALUE_FIELD") else TIME_FIELDS if is_own else None)
+    may_be_long = bool(job.texts("VALUE_FIELDS") and time_fields(job))
+    is_long = job.text("VALUE_FIELD") or (may_be_long and is_own)
+    layout = job.text("LAYOUT") or (LONG if is_long else TIME_FIELDS if is_own else None)
     sites = read_sites(job, by_place=is_own and layout == LONG)
     if not len(sites):
-        return SiteSeries(sites, np.zeros(0, int), Readings.of([], [], []), _PLAIN)
+        return SiteSeries(sites, np.zeros(0, int), Variables.of(Readings.of([], [], [])), PLAIN)
     parameter = "INPUT" if is_own else "READINGS"
     fields = open_source(job, parameter).fields().names()
     sheet = Sheet(job, parameter, has_header=not is_own and job.text("VALUE_FIELD") not in fields)
     if layout is None:
         has_ids = job.text("READING_ID_FIELD") or sheet.has(job.text("ID_FIELD"))
-        layout = SITE_COLUMNS if not has_ids and _sites_named(sites, sheet.names).max(initial=-1) >= 0 else TIME_FIELDS
-        job.log(f"The readings are read as a table with a {layout}.")
+        names_sites = not has_ids and _sites_named(sites, sheet.names).max(initial=-1) >= 0
+        layout = SITE_COLUMNS if names_sites else LONG if may_be_long else TIME_FIELDS
+        job.log(f"The readings are read as a {'long table' if layout == LONG else f'table with a {layout}'}.")
     if layout == SITE_COLUMNS:
-        site, times, values = _site_columns(job, sheet, sites)
+        cells = _site_columns(job, sheet, sites)
     else:
-        site, times, values = _rows_of_sites(job, sheet, sites, is_own, is_long=layout == LONG)
-    time = times.local() if job.text("PERIOD") else times.instants
-    has_value = np.isfinite(values) if layout == LONG else np.isfinite(values).any(axis=0)
+        cells = (_long_rows if layout == LONG else _time_fields)(job, sheet, sites, is_own)
+    times = cells.times
+    has_value = np.any([np.isfinite(np.atleast_2d(each)).any(axis=0) for each in cells.values.values()], axis=0)
     if untimed := np.count_nonzero(times.unreadable & has_value):
         job.warn(f"{untimed:,} rows of the readings have no usable time, and are left out.")
-    known, readings = _gathered(len(sites), site, time, values)
+    time = times.local() if by_wall_clock or job.text("PERIOD") else times.instants
+    known, variables = _joined(job, sites, cells, time)
+    count, period = sum(len(each.time) for each in variables.each), times.clock.spell_period(times.instants[has_value])
+    of_what = f" of {', '.join(variables.named)}" * (len(variables.named) > 1)
+    job.log(f"Read {count:,} readings{of_what} at {len(known):,} sites{period}.")
+    # Folded times are those of the wall clock already.
+    return SiteSeries(sites, known, variables, replace(times.clock, zone=None) if job.text("PERIOD") else times.clock)
+
+
+def _joined(job: Job, sites: Sites, cells: _Cells, time: Floats) -> tuple[Ints, Variables]:
+    """The sites that have any reading, and their variables."""
+    gathered = {name: _gathered(len(sites), cells.site, time, values) for name, values in cells.values.items()}
+    known = np.unique(np.concatenate([own for own, _ in gathered.values()]))
     if not len(known):
         raise InputError("No site has a reading with a time and a number. Check LAYOUT, and the time and value fields.")
-    period = times.clock.spell_period(times.instants[has_value])
-    job.log(f"Read {len(readings.time):,} readings at {len(known):,} sites{period}.")
     if len(known) < len(sites):
         example = sites.ids[np.setdiff1d(np.arange(len(sites)), known)[0]]
         such_as = f", such as '{example}'," if example else ""
         job.warn(
             f"{len(sites) - len(known):,} of {len(sites):,} sites{such_as} have nothing, and are marked 'no readings'."
         )
-    # Folded times are those of the wall clock already.
-    return SiteSeries(sites, known, readings, replace(times.clock, zone=None) if job.text("PERIOD") else times.clock)
+    named = {}
+    for name, (own, readings) in gathered.items():
+        if len(own):
+            named[name] = readings.among(np.searchsorted(known, own), len(known))
+        else:
+            job.warn(f"'{name}' has no reading with a time and a number, and is left out.")
+    return known, Variables(named)
 
 
 def _gathered(count: int, site: Ints, time: Floats, values: Floats) -> tuple[Ints, Readings]:
@@ -85,25 +108,63 @@ def _gathered(count: int, site: Ints, time: Floats, values: Floats) -> tuple[Int
     return np.flatnonzero(has_any), Readings.of((np.cumsum(has_any) - 1)[site[rows]], time[rows], values[rows])
 
 
-def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, *, is_long: bool) -> tuple[Ints, Times, Floats]:
-    if is_long and not (job.text("VALUE_FIELD") and time_fields(job)):
+def _long_rows(job: Job, sheet: Sheet, sites: Sites, is_own: bool) -> _Cells:
+    names = list(dict.fromkeys(filter(None, [job.text("VALUE_FIELD"), *job.texts("VALUE_FIELDS")])))
+    if not (names and time_fields(job)):
         raise InputError("A long table, with a row for each reading, needs its VALUE_FIELD and its DATETIME_FIELD.")
-    id_name = job.text("READING_ID_FIELD") or job.text("ID_FIELD")
-    if not (is_own or id_name):
-        raise InputError("Give ID_FIELD, so that the readings can be joined to the sites.")
-    names = [job.text("VALUE_FIELD") or ""] if is_long else job.texts("VALUE_FIELDS") or _timed_fields(sheet, id_name)
-    table = sheet.read([*names, *time_fields(job), *([] if is_own else [id_name or ""])], job.progress(0.1, 0.2))
+    site, table = _rows_of_sites(job, sheet, sites, is_own, [*names, *time_fields(job)])
+    values = {name: _numbers(job, table, [name])[0] for name in names}
+    return _Cells(site, _row_times(job, table), values)
+
+
+def _time_fields(job: Job, sheet: Sheet, sites: Sites, is_own: bool) -> _Cells:
+    families = _families(job, sheet)
+    site, table = _rows_of_sites(job, sheet, sites, is_own, [name for family in families.values() for name in family])
+    written = [time for family in families.values() for time in family.values()]
+    if not any(written) and np.count_nonzero(site >= 0) > len(written) * len(np.unique(site)):
+        raise InputError(
+            "Each site has many rows, so VALUE_FIELDS seem to be the variables of a long table. Give its "
+            "DATETIME_FIELD too. If each of those fields is a time, put a number in its name."
+        )
+    values = {word: _numbers(job, table, list(family)).T for word, family in families.items()}
+    if len(families) == 1:
+        return _Cells(site, times_named(job, written), values)
+    column = {time: at for at, time in enumerate(dict.fromkeys(written))}
+    for word, family in families.items():
+        aligned = np.full((len(site), len(column)), np.nan)
+        aligned[:, [column[time] for time in family.values()]] = values[word]
+        values[word] = aligned
+    return _Cells(site, times_named(job, list(column)), values)
+
+
+def _families(job: Job, sheet: Sheet) -> dict[str, Family]:
+    if given := job.texts("VALUE_FIELDS"):
+        return given_families(given)
+    others = {job.text(name) for name in ("READING_ID_FIELD", "ID_FIELD", "WEIGHT_FIELD")}
+    if not (families := recognised_families([name for name in sheet.names if name not in others])):
+        raise InputError(
+            "The readings have no fields that are named for sites or for times. For a row for each reading, give "
+            "VALUE_FIELD and DATETIME_FIELD. Otherwise give VALUE_FIELDS, or check ID_FIELD. The fields are "
+            f"{', '.join(sheet.names[:9])}: if that looks wrong, check the separator and the header."
+        )
+    return families
+
+
+def _rows_of_sites(job: Job, sheet: Sheet, sites: Sites, is_own: bool, names: list[str]) -> tuple[Ints, Table]:
+    """Each row's site or -1, and these fields."""
     if is_own:
+        table = sheet.read(names, job.progress(0.1, 0.2))
         site = np.full(len(table), -1)
         site[sites.layer.usable] = sites.of_point
-    else:
-        ids, which = table.columns[id_name or ""].keys()
-        site = sites.join(job, ids, "the readings")[which]
-    values = _numbers(job, table, names)
-    return (site, _row_times(job, table), values[0]) if is_long else (site, _field_times(job, names), values.T)
+        return site, table
+    if not (id_name := job.text("READING_ID_FIELD") or job.text("ID_FIELD")):
+        raise InputError("Give ID_FIELD, so that the readings can be joined to the sites.")
+    table = sheet.read([*names, id_name], job.progress(0.1, 0.2))
+    ids, which = table.columns[id_name].keys()
+    return sites.join(job, ids, "the readings")[which], table
 
 
-def _site_columns(job: Job, sheet: Sheet, sites: Sites) -> tuple[Ints, Times, Floats]:
+def _site_columns(job: Job, sheet: Sheet, sites: Sites) -> _Cells:
     others = {"fid", *map(sheet.field_of, time_fields(job))}
     names = job.texts("VALUE_FIELDS") or [name for name in sheet.names if sheet.field_of(name) not in others]
     table = sheet.read([*names, *time_fields(job)], job.progress(0.1, 0.2))
@@ -111,8 +172,9 @@ def _site_columns(job: Job, sheet: Sheet, sites: Sites) -> tuple[Ints, Times, Fl
     ids = [sites.ids[at] if at >= 0 else name for name, at in zip(names, site, strict=True)]
     # For its warning of those that match nothing.
     sites.join(job, ids, "the readings' header")
-    times = _row_times(job, table) if time_fields(job) else _stepped(job, len(table))
-    return site[site >= 0], times, _numbers(job, table, [name for name, at in zip(names, site, strict=True) if at >= 0])
+    times = _row_times(job, table) if time_fields(job) else stepped(job, len(table))
+    values = _numbers(job, table, [name for name, at in zip(names, site, strict=True) if at >= 0])
+    return _Cells(site[site >= 0], times, {"": values})
 
 
 def _sites_named(sites: Sites, names: list[str]) -> Ints:
@@ -121,43 +183,8 @@ def _sites_named(sites: Sites, names: list[str]) -> Ints:
     return np.where(site >= 0, site, bare)
 
 
-def _timed_fields(sheet: Sheet, id_name: str | None) -> list[str]:
-    """The largest family of fields whose names differ only by a number or a date."""
-    families = defaultdict(list)
-    for name in sheet.names:
-        if (match := _NUMBERED.fullmatch(name)) and name != id_name:
-            families[match[1].lower(), match[3].lower()].append(name)
-    if len(names := max(families.values(), key=len, default=[])) < 2:
-        raise InputError(
-            "The readings have no fields that are named for sites or for times. For a row for each reading, give "
-            "VALUE_FIELD and DATETIME_FIELD. Otherwise give VALUE_FIELDS, or check ID_FIELD. The fields are "
-            f"{', '.join(sheet.names[:9])}: if that looks wrong, check the separator and the header."
-        )
-    return names
-
-
-def _field_times(job: Job, names: list[str]) -> Times:
-    """From the numbers or the dates in the fields' names, or else from their order."""
-    written = [match[2] if (match := _NUMBERED.fullmatch(name)) else "" for name in names]
-    stepped = _stepped(job, len(names))
-    if not all(written) or len(set(written)) < len(names):
-        return stepped
-    field = QgsField("the names of the value fields", QMetaType.Type.QString)
-    times = read_time_column(job, Values(field, [text.replace("_", "-") for text in written]))
-    if np.isnan(times.instants).any():
-        return stepped
-    if job.text("TIME_STEP"):
-        return replace(stepped, instants=stepped.instants[times.instants.argsort().argsort()])
-    return times
-
-
 def _row_times(job: Job, table: Table) -> Times:
     return read_times(job, [table.columns[name] for name in time_fields(job)], job.progress(0.2, 0.22))
-
-
-def _stepped(job: Job, count: int) -> Times:
-    step = Clock().duration(job, "TIME_STEP")
-    return Times(np.arange(count) * (step or 1.0), Clock(dated=False) if step else _PLAIN)
 
 
 def _numbers(job: Job, table: Table, names: list[str]) -> Floats:

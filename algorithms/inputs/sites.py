@@ -8,12 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.numerics.neighbours import nearest, tree_of
 from ...core.numerics.runs import first_alike, starts_run
 from ...core.numerics.threads import awaited
+from ...core.series.readings import moments
 from ...core.types import Floats, InputError, Ints
 from ..job import Job
 from .points import PointLayer, read_points
 from .values import Values
+
+_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -62,12 +66,42 @@ class Sites:
 
 def read_sites(job: Job, *, by_place: bool = False) -> Sites:
     """With no ID_FIELD, each row is a site or, `by_place`, each place."""
-    layer = read_points(job, others=["ID_FIELD"], as_sites=True)
+    layer = read_points(job, numbers=["WEIGHT_FIELD"], others=["ID_FIELD"], as_sites=True)
     column, coords = layer.others.get("ID_FIELD"), layer.points.coords
     site, first, ids = awaited(job.progress(0.05, 0.1), _numbered, column, layer.usable, coords, by_place)
-    if moved := len(np.unique(site[np.any(coords != coords[first[site]], axis=1)])):
-        job.warn(f"{moved:,} ids are on rows in different places. Each is one site, linked from one of those places.")
-    return Sites(layer, site, first, ids)
+    sites = Sites(layer, site, first, ids)
+    _warn_of_moves(job, sites)
+    return sites
+
+
+def site_weights(job: Job, sites: Sites, kept: Ints) -> Floats | None:
+    """For each of the `kept` sites, the mean of WEIGHT_FIELD over its rows."""
+    if (values := sites.layer.numbers.get("WEIGHT_FIELD")) is None or not len(sites):
+        return None
+    known = ~np.isnan(values)
+    if values[known].min() < 0:
+        raise InputError(f"WEIGHT_FIELD has {values[known].min():g}, but a weight cannot be below zero.")
+    weights, _, rows = moments(values[known], sites.of_point[known], len(sites))
+    if not rows.all():
+        job.log(f"{np.count_nonzero(rows == 0):,} sites have no weight, and are given the median of the others.")
+    return np.where(rows > 0, weights, np.median(weights[rows > 0]))[kept]
+
+
+def _warn_of_moves(job: Job, sites: Sites) -> None:
+    """Far is farther than sites usually lie apart, which can change a site's neighbours."""
+    away = np.linalg.norm(sites.layer.points.coords - sites.coords[sites.of_point], axis=1)
+    if not away.any():
+        return
+    spacing = np.median(nearest(tree_of(sites.coords), sites.coords, 2)[0][:, 1])
+    farthest = np.zeros(len(sites))
+    np.maximum.at(farthest, sites.of_point, away)
+    rule = "Each is one site, linked from one of its places."
+    if len(far := np.flatnonzero(farthest > spacing)):
+        worst = far[np.argsort(-farthest[far], kind="stable")[:_NAMED]]
+        named = ", ".join(f"'{sites.ids[site]}' ({farthest[site]:,.0f} {sites.layer.frame.unit})" for site in worst)
+        job.warn(f"{len(far):,} ids are on rows that lie far apart: {named}{' and more' * (len(far) > _NAMED)}. {rule}")
+    else:
+        job.log(f"{np.count_nonzero(farthest):,} ids are on rows in slightly different places. {rule}")
 
 
 def _numbered(column: Values | None, usable: Ints, coords: Floats, by_place: bool) -> tuple[Ints, Ints, list[str]]:

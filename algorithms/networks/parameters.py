@@ -24,24 +24,34 @@ def readings() -> list[p.Parameter]:
     def field(name: str, label: str, tip: str, *, many: bool = False) -> p.Parameter:
         return p.field(name, label, tip, of="READINGS", many=many)
 
+    many_tip = "A long table's variables, or a wide table's fields. Blank: all that are named for a site or a time."
     return [
         p.layer("READINGS", "Readings", "A table of the series. It may be the sites' own layer.", optional=True),
         field("READING_ID_FIELD", "Readings' site id field", "Blank: the one that is named as the sites' is."),
         field("DATETIME_FIELD", "Time field", "A date, a date and time, text or a number."),
         field("VALUE_FIELD", "Value field", "For a long table, which has a row for each reading."),
+        field("VALUE_FIELDS", "Or several value fields", many_tip, many=True),
         *p.advanced(
             p.choice("LAYOUT", "Layout of the readings", "Blank: recognised from the fields.", LAYOUTS),
-            field("VALUE_FIELDS", "Value fields", "Of a wide table. Blank: all named for a site or a time.", many=True),
             p.duration("TIME_STEP", "Time between readings", "For a wide table that gives no times.", "5 min"),
-            p.text(
-                "NO_DATA",
-                "Readings that mean a gap (such as -9999)",
-                "Numbers, or 'none'. Blank: codes such as -9999 that lie far from the other readings.",
-            ),
+            no_data(),
             *p.time_options("READINGS"),
             p.planar(),
         ),
     ]
+
+
+def no_data() -> p.Parameter:
+    tip = "Numbers, or 'none'. Blank: codes such as -9999 that lie far from the other readings."
+    return p.text("NO_DATA", "Readings that mean a gap (such as -9999)", tip)
+
+
+def weight() -> p.Parameter:
+    return p.field("WEIGHT_FIELD", "Weight field (such as population)", "A site of twice the weight counts as two.")
+
+
+def profiles() -> p.Parameter:
+    return p.optional_table("PROFILES", "Profiles over time", by_default=False)
 
 
 def links() -> list[p.Parameter]:

@@ -1,5 +1,3 @@
-from functools import partial
-
 from ...core.settings.series import ModelSettings
 from .. import parameters as p
 from ..base import Tool
@@ -24,7 +22,7 @@ class SpaTimeClus(Tool):
     method = "spatimeclus:model_clusters"
 
     def inputs(self) -> list[p.Parameter]:
-        layers = p.cluster_layers("Sites by group", "Groups", "Group areas")
+        layers = p.cluster_layers("Sites by group", "Groups", "Group areas", [shared.profiles()])
         return [*shared.sites(), *shared.readings(), *p.declared(self.settings), *layers]
 
     def work(self, job: Job, writer: Writer) -> Results:
@@ -33,5 +31,5 @@ class SpaTimeClus(Tool):
         from ..outputs.regions import write_regions
 
         series = read_series(job)
-        found = self.cluster(job, series.readings, job.given(self.settings, series.clock.duration))
-        return write_regions(job, writer, series, found, partial(model_charts, found, series.readings, series.clock))
+        found = self.cluster(job, series.variables, job.given(self.settings, series.clock.duration))
+        return write_regions(job, writer, series, found, model_charts)

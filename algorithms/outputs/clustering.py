@@ -19,7 +19,7 @@ from .charts.figure import Chart
 from .charts.overview import space_and_time
 from .colours import colour_clusters
 from .columns import Column, cluster_ids, point_geometries, wkb_geometries
-from .report import render_report
+from .report import Subject, render_report
 from .settings import state_settings
 from .styles import Legend, Words, style_clusters, style_rows
 from .writer import Style, Writer
@@ -35,6 +35,8 @@ class Look:
 
     charts: Callable[[list[str]], list[Chart]] = lambda _colours: []
     words: Words = Words()
+    # What sets each of the first clusters apart.
+    sentences: Callable[[], list[str]] = list
     # These take the place of the usual ones.
     overview: Callable[[PointLayer, Ints, Summary, list[str]], list[Chart]] = space_and_time
     style: Style | None = None
@@ -59,8 +61,8 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
     # The count is for each group, so only an ungrouped run has one to hand back.
     if getattr(used, "cluster_count", 0) is None and count and not layer.groups:
         used = replace(used, cluster_count=count)
-    settings = state_settings(job, layer, look.earlier_settings, layer.clock)
-    settings += state_settings(job, layer, used, look.clock or layer.clock)
+    settings = state_settings(job, layer.frame.unit, look.earlier_settings, layer.clock)
+    settings += state_settings(job, layer.frame.unit, used, look.clock or layer.clock)
     rest = f" {noise:,} of {len(layer.points):,} {words.points} are {words.noise}." if words.noise else ""
     job.log(f"Found {count:,} {words.cluster if count == 1 else words.clusters}.{rest}")
     strength = layer.numbers.get("PEAK_FIELD")
@@ -93,7 +95,8 @@ def write_clustering(job: Job, writer: Writer, layer: PointLayer, found: Cluster
         figures = []
         if len(layer.points):
             figures = [*look.overview(layer, found.labels, summary, colours), *look.charts(colours)]
-        writer.text("REPORT", render_report(job, layer, noise, legend, by_cluster, settings, figures, look.findings))
+        subject = Subject.of(layer, noise, look.sentences())
+        writer.text("REPORT", render_report(job, subject, legend, by_cluster, settings, figures, look.findings))
     return {"NUM_CLUSTERS": count, "NUM_NOISE": noise} | {setting.name: setting.value for setting in settings}
 
 

@@ -12,6 +12,7 @@ DATABASES = ("GPKG", "SQLite")
 # These hold several layers too, but GDAL can only write them afresh.
 COLLECTIONS = ("XLSX", "ODS", "LIBKML", "KML", "GML")
 WITHOUT_GEOMETRY = ("CSV", "XLSX", "ODS")
+GEOTIFF_SUFFIXES = (".tif", ".tiff")
 # In bytes.
 LONGEST_TEXT = {"ESRI Shapefile": 254, "MapInfo File": 254}
 # They have no room for our fields, QGIS cannot write them and read them back, or they spread over files of other names.
@@ -37,6 +38,8 @@ _driver_for = cache(QgsVectorFileWriter.driverForExtension)
 
 def sidecars_of(path: Path) -> list[Path]:
     """The files that would be taken for part of this one, such as a Shapefile's index or a database's journal."""
+    if path.suffix.lower() in GEOTIFF_SUFFIXES:
+        return [Path(f"{path}.{kind}") for kind in ("aux.xml", "ovr", "msk")]
     names = QgsProviderRegistry.instance().providerMetadata("ogr").sidecarFilesForUri(str(path))
     journals = [f"{path}-{kind}" for kind in ("wal", "shm", "journal") if driver_of(path) in DATABASES]
     return [Path(name) for name in (*names, *journals)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from qgis.core import Qgis
@@ -16,13 +17,15 @@ from .charts.figure import Chart
 from .clustering import Look, write_clustering
 from .columns import Column
 from .lines import lines_through
+from .profiles import RegionProfiles
 from .styles import Words, style_lines
 from .writer import Writer
 
+Charts = Callable[[Clustering, RegionProfiles, list[str]], list[Chart]]
+REGION_WORDS = Words("region", "rows", None, "size")
 
-def write_regions(
-    job: Job, writer: Writer, series: SiteSeries, found: Clustering, charts: Callable[[list[str]], list[Chart]]
-) -> Results:
+
+def write_regions(job: Job, writer: Writer, series: SiteSeries, found: Clustering, charts: Charts) -> Results:
     """The clustering is one of the sites with readings."""
     layer, site = series.sites.layer, np.searchsorted(series.known, series.sites.of_point)
     has_readings = np.isin(series.sites.of_point, series.known)
@@ -33,7 +36,10 @@ def write_regions(
         points=layer.points[has_readings],
         faults=layer.faults | {"no readings": unread},
     )
-    look = Look(charts, Words("region", "rows", None, "size"), are_regions=True, clock=series.clock)
+    profiles = RegionProfiles(series.variables, found.labels, series.clock, getattr(found.settings, "period", None))
+    profiles.write(writer, job.raw("FIELD_NAME").strip())
+    own_charts = partial(charts, found, profiles)
+    look = Look(own_charts, REGION_WORDS, sentences=profiles.sentences, are_regions=True, clock=series.clock)
     return write_clustering(job, writer, layer, found.at(site[has_readings]), look)
 
 

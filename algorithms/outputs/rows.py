@@ -21,7 +21,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
-from ...core.types import InputError, Progress
+from ...core.types import InputError, Progress, counted
 from ..bulk import collector_paused
 from ..inputs.memory import read_field
 from ..job import Job, as_feedback
@@ -40,6 +40,17 @@ def layer_of(
     while batch := list(islice(features, _ROWS_IN_A_BATCH)):
         if not layer.dataProvider().addFeatures(batch)[0]:
             raise RuntimeError(layer.dataProvider().lastError())
+    return layer
+
+
+@collector_paused()
+def repeated(copy: QgsVectorLayer, rows: np.ndarray, progress: Progress) -> QgsVectorLayer:
+    """These rows of a memory layer, which come in order, as a new one."""
+    layer = QgsMemoryProviderUtils.createMemoryLayer("", copy.fields(), copy.wkbType(), copy.crs(), False)
+    repeats = np.bincount(rows, minlength=copy.featureCount()).tolist()
+    for feature, count in zip(copy.getFeatures(), counted(repeats, progress), strict=True):
+        if count and not layer.dataProvider().addFeatures([feature] * count)[0]:
+            raise InputError(f"A row does not fit its layer's fields: {layer.dataProvider().lastError()[:200]}")
     return layer
 
 

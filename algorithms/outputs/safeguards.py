@@ -15,7 +15,7 @@ from .targets import Target, is_same_file, source_of
 
 
 def check_targets(job: Job, targets: dict[str, Target]) -> None:
-    inputs = (each.name() for each in job.tool.parameterDefinitions() if each.type() == "source")
+    inputs = (each.name() for each in job.tool.parameterDefinitions() if each.type() in ("source", "raster"))
     taken = {name: source for name in inputs if (source := source_of(job, name))}
     for name, target in targets.items():
         if clash := next((other for other, place in taken.items() if target.overlaps(place)), None):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.clustering import Clustering
 from ...core.settings import MethodSettings
 from ..inputs.clock import DAY, Clock
-from ..inputs.points import PointLayer
 from ..job import Job
 from ..parameters import label_of
 
@@ -21,7 +21,7 @@ class Setting:
     automatic: bool
 
 
-def state_settings(job: Job, layer: PointLayer, used: MethodSettings, clock: Clock) -> list[Setting]:
+def state_settings(job: Job, unit: str, used: MethodSettings, clock: Clock) -> list[Setting]:
     """Log the values of the settings that are chosen when they are blank."""
     if clock.dates_only and (getattr(used, "window", None) or DAY) < DAY:
         job.warn(
@@ -29,7 +29,7 @@ def state_settings(job: Job, layer: PointLayer, used: MethodSettings, clock: Clo
             "If another field has the time of day, give it as TIME_OF_DAY_FIELD."
         )
     chosen = [name for name, declaration in used.declarations().items() if declaration.blank]
-    settings = [_setting(job, layer, clock, used, name) for name in chosen]
+    settings = [_setting(job, unit, clock, used, name) for name in chosen]
     for setting in settings:
         if setting.value is not None:
             how = "chosen automatically" if setting.automatic else "as given"
@@ -37,11 +37,21 @@ def state_settings(job: Job, layer: PointLayer, used: MethodSettings, clock: Clo
     return settings
 
 
-def _setting(job: Job, layer: PointLayer, clock: Clock, used: MethodSettings, name: str) -> Setting:
+def state_outcome(job: Job, unit: str, found: Clustering, clock: Clock) -> list[Setting]:
+    """Log a method's notices, its settings and its number of regions."""
+    for notice in found.notices:
+        job.warn(notice)
+    settings = state_settings(job, unit, found.settings, clock)
+    job.log(f"Found {found.count:,} region{'s' * (found.count != 1)}.")
+    return settings
+
+
+def _setting(job: Job, unit: str, clock: Clock, used: MethodSettings, name: str) -> Setting:
     value, kind = getattr(used, name), used.declarations()[name].kind
     if value is not None and kind == "duration":
         value = clock.spell(value)
     text = f"{value:.12g}" if isinstance(value, float) else str(value)
-    unit = f" {layer.frame.unit}" if kind == "length" else ""
     label = label_of(job.tool.parameterDefinition(name.upper()))
-    return Setting(name.upper(), label, value, text + unit, automatic=job.raw(name.upper()) is None)
+    return Setting(
+        name.upper(), label, value, text + f" {unit}" * (kind == "length"), automatic=job.raw(name.upper()) is None
+    )

@@ -73,10 +73,12 @@ class Legend:
     words: Words = Words()
 
 
-def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, time: str | None) -> None:
-    """For a layer of the input's rows. `time` is an added column or one of the input's fields."""
+def style_rows(
+    layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, time: str | None, shown: int = 0
+) -> None:
+    """For a layer of the input's rows, or `shown` of them at once. `time` is an added column or an input's field."""
     # Small dots keep a large layer's structure visible.
-    size = float(np.interp(np.log10(max(layer.featureCount(), 1)), [3, 5], [2.0, 0.9]))
+    size = float(np.interp(np.log10(max(shown or layer.featureCount(), 1)), [3, 5], [2.0, 0.9]))
 
     def symbol(colour: str, level: int) -> QgsSymbol:
         made = _symbol(layer, colour, size * _SIZES[level])
@@ -90,7 +92,7 @@ def style_rows(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, 
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
     if time:
-        _set_period(layer, names.get(time, time), None)
+        set_period(layer, names.get(time, time), None)
 
 
 def style_clusters(layer: QgsVectorLayer, names: dict[str, str], *, legend: Legend, dated: bool) -> None:
@@ -105,7 +107,7 @@ def style_clusters(layer: QgsVectorLayer, names: dict[str, str], *, legend: Lege
 
     layer.setRenderer(QgsCategorizedSymbolRenderer(names[legend.column], _categories(legend, symbol)))
     if dated:
-        _set_period(layer, names["START_TIME"], names["END_TIME"])
+        set_period(layer, names["START_TIME"], names["END_TIME"])
 
 
 def style_stays(layer: QgsVectorLayer, names: dict[str, str], *, classes: dict[float, str], dated: bool) -> None:
@@ -116,7 +118,7 @@ def style_stays(layer: QgsVectorLayer, names: dict[str, str], *, classes: dict[f
         ranges.append(QgsRendererRange(low, high, _disc(layer, ramp.color(share).name(), 2 + 4 * share), label))
     layer.setRenderer(QgsGraduatedSymbolRenderer(names["DURATION"], ranges))
     if dated:
-        _set_period(layer, names["START_TIME"], names["END_TIME"])
+        set_period(layer, names["START_TIME"], names["END_TIME"])
 
 
 def style_ranks(layer: QgsVectorLayer, names: dict[str, str], *, count: int) -> None:
@@ -160,7 +162,7 @@ def style_declustered(layer: QgsVectorLayer, names: dict[str, str], *, largest: 
     renderer.setUsingSymbolLevels(True)
     layer.setRenderer(renderer)
     if time:
-        _set_period(layer, names.get(time, time), None)
+        set_period(layer, names.get(time, time), None)
 
 
 def style_lines(
@@ -170,7 +172,7 @@ def style_lines(
     symbol.symbolLayer(0).setPenStyle(Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     layer.setRenderer(QgsSingleSymbolRenderer(symbol))
     if dated:
-        _set_period(layer, names["START_TIME"], names["END_TIME"])
+        set_period(layer, names["START_TIME"], names["END_TIME"])
 
 
 def save_style(layer: QgsVectorLayer, path: Path) -> str:
@@ -240,7 +242,7 @@ def _label(layer: QgsVectorLayer, expression: str) -> None:
     layer.setLabelsEnabled(True)
 
 
-def _set_period(layer: QgsVectorLayer, start: str, end: str | None) -> None:
+def set_period(layer: QgsVectorLayer, start: str, end: str | None) -> None:
     fields, modes, temporal = layer.fields(), Qgis.VectorTemporalMode, layer.temporalProperties()
     if fields.lookupField(start) < 0:
         return

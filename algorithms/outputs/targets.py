@@ -6,8 +6,9 @@ from pathlib import Path
 
 from qgis.core import QgsDataSourceUri, QgsProcessingOutputLayerDefinition, QgsProviderRegistry
 
+from ...core.types import InputError
 from ..job import Job
-from .formats import COLLECTIONS, DATABASES, driver_of
+from .formats import COLLECTIONS, DATABASES, GEOTIFF_SUFFIXES, driver_of
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ def target_of(job: Job, parameter: str) -> Target | None:
     if not value:
         return None
     text = str(value)
+    if job.tool.parameterDefinition(parameter).type() == "rasterDestination":
+        path = _followed(job.tool.parameterAsFileOutput({parameter: text}, parameter, job.context))
+        if path.suffix.lower() not in GEOTIFF_SUFFIXES:
+            raise InputError(f"{parameter} is written as a GeoTIFF. Give a name that ends in .tif.")
+        return Target(str(path), path)
     if job.tool.parameterDefinition(parameter).type() != "sink":
         return Target(text, _followed(job.tool.parameterAsFileOutput({parameter: text}, parameter, job.context)))
     if text.startswith("ogr:") and not appends:
@@ -82,6 +88,10 @@ def _followed(name: str) -> Path:
 
 def source_of(job: Job, parameter: str) -> Target | None:
     """Where an input is stored."""
+    if job.tool.parameterDefinition(parameter).type() == "raster":
+        raster = job.tool.parameterAsRasterLayer(job.parameters, parameter, job.context)
+        path = raster and QgsProviderRegistry.instance().decodeUri(raster.providerType(), raster.source()).get("path")
+        return Target(path, Path(path)) if path else None
     if (layer := job.layer(parameter)) is None:
         return Target(str(file), file) if (file := job.file(parameter)) else None
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())

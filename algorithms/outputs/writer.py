@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
 
@@ -29,7 +30,8 @@ from .containers import is_database, layer_count
 from .formats import COLLECTIONS, WITHOUT_GEOMETRY
 from .landing import landed
 from .moves import new_folder_beside
-from .rows import add_columns, check_arrived, layer_of, unwritten, write_file, write_to_sink
+from .namesakes import namesakes_of
+from .rows import add_columns, check_arrived, layer_of, repeated, unwritten, write_file, write_to_sink
 from .safeguards import check_targets
 from .targets import target_of
 
@@ -69,6 +71,7 @@ class Writer:
         self._waiting: dict[str, QgsVectorLayer] = {}
         job.closing.callback(self._waiting.clear)
         self._stylings: dict[str, _Styling] = {}
+        self._raster_styles: dict[str, Callable[[QgsRasterLayer], None]] = {}
         self._results: dict[str, Any] = {}
         if job.tool.parameterDefinition("FIELD_NAME") and self.wants("OUTPUT"):
             source = source_for(job, "INPUT")
@@ -97,6 +100,18 @@ class Writer:
         # A memory layer numbers its features from 1.
         left_out = (np.delete(np.arange(len(table)), rows) + 1).tolist()
         self._write(name, copy, columns, style, part_of(progress, 0.4, 1), keeps_fid=table.fid_rises, without=left_out)
+
+    def repeat(
+        self, name: str, table: "Table", rows: Ints, columns: list[Column], style: Style, progress: Progress
+    ) -> None:
+        """As `extend`, for these rows in order, each as often as it is listed."""
+        layer = repeated(table.opened.copy(part_of(progress, 0, 0.1)), rows, part_of(progress, 0.1, 0.3))
+        self._write(name, layer, columns, style, part_of(progress, 0.3, 1))
+
+    def raster(self, name: str, save: Callable[[Path], None], style: Callable[[QgsRasterLayer], None]) -> None:
+        """Have a raster saved to the path that stands for it until the commit."""
+        save(self._places[name])
+        self._raster_styles[name] = style
 
     def create(
         self,
@@ -149,6 +164,20 @@ class Writer:
                 styling.style(layer, names)
                 if path and (problem := save_style(layer, path)):
                     self._job.warn(f"The style of {name} is not saved: {problem}")
+        for name, style in self._raster_styles.items():
+            self._style_raster(name, style, context)
+
+    def _style_raster(self, name: str, style: Callable[[QgsRasterLayer], None], context: QgsProcessingContext) -> None:
+        path = self._results[name]
+        may_load = context.willLoadLayerOnCompletion(path)
+        layer = QgsProcessingUtils.mapLayerFromString(path, context, may_load, QgsProcessingUtils.LayerHint.Raster)
+        layer = layer or QgsRasterLayer(path)
+        # It may be open from an earlier run.
+        layer.reload()
+        style(layer)
+        # The file has its colours too, so it can do without a style whose name another layer has.
+        if not namesakes_of(Path(path)):
+            layer.saveNamedStyle(str(Path(path).with_suffix(".qml")))
 
     def _stage(self, path: Path) -> Path:
         folder = new_folder_beside(path)

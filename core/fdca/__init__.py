@@ -6,31 +6,35 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..adjacency import checked_links
 from ..clustering import Clustering
 from ..method import method
-from ..numerics.graphs import Links
-from ..numerics.rounding import round_duration, round_number
+from ..numerics.graphs import NO_LINKS, Links
 from ..points import number_by_size
 from ..series.readings import Readings
+from ..series.variables import Variables
 from ..settings.series import FdcaSettings
-from ..structure.merge_tree import Tree, ward_tree
-from ..types import Ints, Progress, part_of, silent
-from .bandwidths import Surface, cross_validate
-from .counting import Criterion, by_balance, by_drop, by_gap
+from ..structure.merge_tree import Tree
+from ..types import Floats, InputError, Progress, part_of, silent
+from .bandwidths import Surface, choose_bandwidths
+from .counting import Criterion, Splits, by_balance, by_drop, by_gap
+from .network import Network, checked_weights
+from .notices import notices_of
 from .paper import area_tree
 from .refining import Refiner
-from .representations import principal_scores, represent
+from .representations import as_compared, principal_scores, represent, usual_trend
 
 
 @dataclass(frozen=True)
 class Workings:
-    """The `readings` as they were compared, and how the bandwidths and the count were chosen."""
+    """The `variables` as they were compared, how the bandwidths were chosen, and how the count was if it was blank."""
 
-    readings: Readings
+    variables: Variables
     surface: Surface | None
-    criterion: Criterion
+    splits: Splits
+    criterion: Criterion | None
     # Makes a hierarchy of which the regions are a cut.
     make_tree: Callable[[], Tree]
 
@@ -41,86 +45,76 @@ class Workings:
 
 @method()
 def similar_regions(
-    readings: Readings, links: Links, given: FdcaSettings = FdcaSettings(), *, progress: Progress = silent
+    readings: Readings | Variables,
+    links: Links | None,
+    given: FdcaSettings = FdcaSettings(),
+    *,
+    weights: ArrayLike | None = None,
+    progress: Progress = silent,
 ) -> Clustering:
-    """O(readings + n log n) time for n sites. Regions are numbered from the largest."""
-    links = checked_links(links, readings.sites)
-    if not readings.sites:
-        return replace(Clustering.of_nothing(given), table=readings.table_by(np.zeros(0, int)))
-    readings.check_count(given.cluster_count)
-    used = _choose_blanks(given, readings)
-    compared = readings.detrended() if used.trend == "remove" else readings
-    compared = compared.as_shapes() if used.shape else compared
-    compared = compared.folded(used.period) if used.period else compared
-    used, surface = _choose_bandwidths(used, compared)
-    rows = represent(compared, links, used, part_of(progress, 0.1, 0.5))
-    scores, merging = principal_scores(rows), part_of(progress, 0.55, 0.75)
-    if used.published:
-        tree = area_tree(rows, links, used.min_sites, merging)
-    else:
-        tree = ward_tree(scores, links, used.min_sites, progress=merging)
+    """O(readings + n log n) time for n sites. Regions are numbered from the largest.
 
-    counting = part_of(progress, 0.75, 0.85)
+    The links play no part unless the regions are to be `connected`.
+    """
+    variables = Variables.of(readings)
+    links = checked_links(links, variables.sites) if given.connected else NO_LINKS
+    if not variables.sites:
+        return replace(Clustering.of_nothing(given, "fit"), table=variables.table_by(np.zeros(0, int)))
+    variables.first.check_count(given.cluster_count)
+    weight = checked_weights(weights, variables.sites)
+    if given.published and not (given.connected and weights is None):
+        raise InputError("The paper has connected regions, and no weights. Switch PUBLISHED off.")
+    used = _choose_blanks(given, variables)
+    compared = as_compared(variables, trend=used.trend, shape=used.shape, period=used.period)
+    used, surface = choose_bandwidths(used, compared)
+    rows = represent(compared, links, used, part_of(progress, 0.1, 0.5))
+    network = Network.of(principal_scores(rows), links if used.connected else None, weight, used.min_sites)
+    merging = part_of(progress, 0.55, 0.75)
+    tree = area_tree(rows, links, used.min_sites, merging) if used.published else network.tree(progress=merging)
+
+    splits, criterion = Splits.of(tree, network, used.max_clusters), None
     if used.criterion == "balance":
-        criterion = by_balance(tree, rows, used.max_clusters, used.balance_weight, counting)
+        criterion = by_balance(tree, rows, used.max_clusters, used.balance_weight, part_of(progress, 0.75, 0.85))
     elif used.criterion == "gap":
-        criterion = by_gap(tree, scores, links, used.max_clusters, counting)
+        criterion = by_gap(tree, network, used.max_clusters, part_of(progress, 0.75, 0.85))
+    elif not used.cluster_count:
+        criterion = by_drop(splits, tree, network if used.connected else _crossed(compared, used, weight))
+    count = criterion.count if criterion and not used.cluster_count else used.cluster_count
+    if used.published:
+        labels = tree.cut(count)
     else:
-        criterion = by_drop(tree, scores, links, used.max_clusters)
-    count = max(used.cluster_count or criterion.count, tree.parts)
-    labels = tree.cut(count)
-    if not used.published and count > tree.parts:
-        refiner = Refiner(rows, scores, links, used.min_sites)
-        labels = refiner.with_borders_moved(labels, part_of(progress, 0.85, 0.9))
-        if not (criterion.is_clear and count == criterion.count):
-            labels = refiner.searched(labels, part_of(progress, 0.9, 1))
+        refiner = Refiner(network, rows)
+        labels = refiner.regions(
+            tree, splits, count, may_lower=not used.cluster_count, progress=part_of(progress, 0.85, 1)
+        )
 
     labels = number_by_size(labels)
-    make_tree = partial(copy, tree) if used.published else partial(ward_tree, scores, links, first_within=labels)
+    table = variables.table_by(labels)
+    if weights is not None:
+        table["weight"] = np.bincount(labels, np.asarray(weights, float))
+    make_tree = partial(copy, tree) if used.published else partial(network.tree, labels)
     return Clustering(
         labels,
-        replace(used, cluster_count=count),
-        table=readings.table_by(labels),
-        notices=_notices(used, tree.parts, labels),
-        workings=Workings(compared, surface, criterion, make_tree),
+        replace(used, cluster_count=int(labels.max()) + 1),
+        scores={"fit": network.fits(labels)},
+        table=table,
+        notices=notices_of(network, labels, tree.parts, given.cluster_count),
+        workings=Workings(compared, surface, splits, criterion, make_tree),
     )
 
 
-def _choose_blanks(given: FdcaSettings, readings: Readings) -> FdcaSettings:
+def _crossed(compared: Variables, used: FdcaSettings, weights: Floats) -> Network:
+    """A stand-in for a map: sites are linked by half of their readings, and scored by the other half."""
+    halves = (compared.changed(partial(Readings.every_other, first=first)) for first in (0, 1))
+    one, other = (principal_scores(represent(half, NO_LINKS, used, silent)) for half in halves)
+    return replace(Network.of(one, None, weights, used.min_sites), scores=other)
+
+
+def _choose_blanks(given: FdcaSettings, variables: Variables) -> FdcaSettings:
     """All but the bandwidths and the count."""
     if given.published:
-        usual = FdcaSettings(min_sites=1, max_clusters=10, criterion="balance", balance_weight=0.5, trend="keep")
+        usual = FdcaSettings(max_clusters=10, criterion="balance", balance_weight=0.5, trend="keep")
     else:
-        room = readings.sites // (3 * (given.cluster_count or 1))
-        fewest = max(min(round(readings.sites**0.5 / 5), room), 1)
-        trend = "remove" if readings.is_swamped_by_trend() else "keep"
-        usual = FdcaSettings(min_sites=fewest, max_clusters=20, criterion="drop", balance_weight=0.2, trend=trend)
-    used = replace(usual, **given.changed())
+        usual = FdcaSettings(max_clusters=20, criterion="drop", balance_weight=0.2, trend=usual_trend(variables))
+    used = replace(replace(usual, min_sites=given.fewest_sites(variables.sites)), **given.changed())
     return used if used.criterion == "balance" else replace(used, balance_weight=None)
-
-
-def _choose_bandwidths(given: FdcaSettings, readings: Readings) -> tuple[FdcaSettings, Surface | None]:
-    if given.value_bandwidth and given.time_bandwidth:
-        return given, None
-    surface = cross_validate(readings, given.value_bandwidth, given.time_bandwidth)
-    in_values, in_time = surface.best()
-    value_bandwidth = given.value_bandwidth or round_number(in_values)
-    time_bandwidth = given.time_bandwidth or round_duration(in_time)
-    return replace(given, value_bandwidth=value_bandwidth, time_bandwidth=time_bandwidth), surface
-
-
-def _notices(used: FdcaSettings, parts: int, labels: Ints) -> tuple[str, ...]:
-    notices = []
-    if parts > 1:
-        asked = f", not the {used.cluster_count} asked for" if (used.cluster_count or parts) < parts else ""
-        notices.append(
-            f"The sites fall into {parts:,} parts with no link between them. Parts never merge, so there are at "
-            f"least {parts:,} regions{asked}. 'Link neighbouring sites' shows the links, and can add more."
-        )
-    if labels.max() == 0 and used.cluster_count is None:
-        notices.append(
-            "No part of the map differs from the rest by more than noise. Give CLUSTER_COUNT to split it anyway."
-        )
-    if used.cluster_count and np.count_nonzero(np.bincount(labels) < used.min_sites) >= parts:
-        notices.append(f"So many regions do not fit unless some have fewer than {used.min_sites} sites (MIN_SITES).")
-    return tuple(notices)

@@ -1,11 +1,14 @@
 """Bandwidths by leave-one-out cross-validation (Fan and Yim 2004), on a sample of the readings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..numerics.rounding import round_duration, round_number
 from ..series.readings import Readings
 from ..series.smoothing import value_range
+from ..series.variables import Variables
+from ..settings.series import FdcaSettings
 from ..types import Floats
 
 _PROBES, _AROUND, _BINS = 800, 56, 96
@@ -25,6 +28,17 @@ class Surface:
         """The value bandwidth and the time bandwidth."""
         row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
         return float(self.value_bandwidths[column]), float(self.time_bandwidths[row])
+
+
+def choose_bandwidths(given: FdcaSettings, variables: Variables) -> tuple[FdcaSettings, Surface | None]:
+    """For several variables, the geometric means of each one's. The surface is the first one's."""
+    if given.value_bandwidth and given.time_bandwidth:
+        return given, None
+    surfaces = [cross_validate(each, given.value_bandwidth, given.time_bandwidth) for each in variables.each]
+    in_values, in_time = np.prod([surface.best() for surface in surfaces], axis=0) ** (1 / len(surfaces))
+    value_bandwidth = given.value_bandwidth or round_number(in_values)
+    time_bandwidth = given.time_bandwidth or round_duration(in_time)
+    return replace(given, value_bandwidth=value_bandwidth, time_bandwidth=time_bandwidth), surfaces[0]
 
 
 def cross_validate(readings: Readings, value_bandwidth: float | None, time_bandwidth: float | None) -> Surface:

@@ -10,6 +10,7 @@ from .runs import starts_run
 
 # A row for one end of each link, and a row for the other.
 Links = Ints
+NO_LINKS = np.zeros((2, 0), int)
 
 
 def components(size: int, one: Ints, other: Ints) -> Ints:
@@ -30,9 +31,10 @@ def as_matrix(size: int, links: Links) -> csr_array:
     return csr_array((np.ones(links.size, np.float32), (ends.ravel(), ends[::-1].ravel())), shape=(size, size))
 
 
-def sums_by(owner: Ints, rows: Floats, count: int) -> Floats:
+def sums_by(owner: Ints, rows: Floats, count: int, weights: Floats | None = None) -> Floats:
     """The sum of each of `count` owners' rows."""
-    return csc_array((np.ones(len(owner), rows.dtype), owner, np.arange(len(owner) + 1)), (count, len(owner))) @ rows
+    factors = np.ones(len(owner), rows.dtype) if weights is None else weights.astype(rows.dtype)
+    return csc_array((factors, owner, np.arange(len(owner) + 1)), (count, len(owner))) @ rows
 
 
 def roots(parent: Ints) -> Ints:

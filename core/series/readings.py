@@ -17,7 +17,7 @@ _SWAMPING = 4.0
 
 @dataclass(frozen=True)
 class Readings:
-    """By site, time and value. Site i has the rows from `starts[i]` to `starts[i + 1]`, and at least one."""
+    """By site, time and value. Site i has the rows from `starts[i]` to `starts[i + 1]`."""
 
     starts: Ints
     time: Floats
@@ -89,14 +89,38 @@ class Readings:
     def span(self) -> float:
         return self.record[1] - self.record[0]
 
-    def table_by(self, labels: Ints) -> dict[str, np.ndarray]:
-        """For each label: its sites, and the mean and the standard deviation of their readings."""
-        mean, spread, _ = _moments(self.value, np.repeat(labels, np.diff(self.starts)))
-        return {"num_sites": np.bincount(labels), "mean": mean, "std_dev": spread}
+    def moments_by(self, labels: Ints) -> tuple[Floats, Floats]:
+        """For each label, the mean and the standard deviation of its sites' readings, or NaN if they have none."""
+        mean, spread, count = moments(self.value, np.repeat(labels, np.diff(self.starts)), labels.max(initial=-1) + 1)
+        return np.where(count > 0, mean, np.nan), np.where(count > 0, spread, np.nan)
+
+    def among(self, sites: Ints, count: int) -> "Readings":
+        """As the readings of these, in order, of `count` sites. The others have none."""
+        counts = np.zeros(count, np.int64)
+        counts[sites] = np.diff(self.starts)
+        return replace(self, starts=np.append(0, np.cumsum(counts)))
+
+    def on_one_clock(self) -> tuple[Floats, Ints]:
+        """Times for all sites, and which one each reading is at. Where clocks disagree, they are an interval apart."""
+        times = np.unique(self.time)
+        if len(times) <= 2 * np.diff(self.starts).max(initial=0):
+            which = np.searchsorted(times, self.time)
+        else:
+            ticks, which = np.unique(np.round((self.time - self.record[0]) / self.interval), return_inverse=True)
+            times = self.record[0] + ticks * self.interval
+        # numpy sorts short integers in linear time.
+        return times, which.astype(np.min_scalar_type(len(times)))
+
+    def every_other(self, first: int) -> "Readings":
+        return replace(
+            self, starts=(self.starts + 1 - first) // 2, time=self.time[first::2], value=self.value[first::2]
+        )
 
     def folded(self, period: float) -> "Readings":
         """With each time counted from the start of its period, such as its day."""
-        return replace(Readings.of(self.site(), self.time % period, self.value), period=period)
+        time = self.time % period
+        order = np.lexsort((self.value, time, self.site()))
+        return Readings(self.starts, time[order], self.value[order], period)
 
     def as_shapes(self) -> "Readings":
         """With each site's readings in standard deviations from its own mean."""
@@ -109,7 +133,7 @@ class Readings:
     def is_swamped_by_trend(self) -> bool:
         rows = self.sample[:: len(self.sample) // 5000 + 1]
         step, value = self._steps(self.time[rows], 40), self.value[rows]
-        mean, spread, count = _moments(value, step)
+        mean, spread, count = moments(value, step)
         enough = count >= 4
         return bool(self.sites > 3 and enough.any() and np.ptp(mean[enough]) > _SWAMPING * spread[enough].max() > 0)
 
@@ -117,12 +141,13 @@ class Readings:
         return np.clip(np.round((time - self.record[0]) / max(self.interval, self.span / most)), 0, most).astype(int)
 
 
-def _moments(value: Floats, owner: Ints) -> tuple[Floats, Floats, Ints]:
-    count = np.bincount(owner)
-    mean = np.bincount(owner, value) / np.maximum(count, 1)
-    return mean, np.sqrt(np.bincount(owner, np.square(value - mean[owner])) / np.maximum(count, 1)), count
+def moments(value: Floats, owner: Ints, owners: int = 0) -> tuple[Floats, Floats, Ints]:
+    """The mean, the standard deviation and the number of each owner's values."""
+    count = np.bincount(owner, minlength=owners)
+    mean = np.bincount(owner, value, owners) / np.maximum(count, 1)
+    return mean, np.sqrt(np.bincount(owner, np.square(value - mean[owner]), owners) / np.maximum(count, 1)), count
 
 
 def _standardised(value: Floats, owner: Ints) -> Floats:
-    mean, spread, _ = _moments(value, owner)
+    mean, spread, _ = moments(value, owner)
     return (value - mean[owner]) / np.where(spread > 1e-9 * np.abs(mean), spread, np.inf)[owner]

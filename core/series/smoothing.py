@@ -140,11 +140,11 @@ def _smoothed(
     step = max(1, _READINGS_IN_A_SLICE * readings.sites // max(len(readings.time), count * readings.sites))
     list(in_slices(smooth, readings.sites, step, progress))
     if is_gap.any():
-        _fill_gaps(values, is_gap, links)
+        fill_gaps(values, is_gap, links)
     return values, ticks.start + ticks.used * ticks.step
 
 
-def _fill_gaps(values: Floats, is_gap: np.ndarray, links: Links) -> None:
+def fill_gaps(values: Floats, is_gap: np.ndarray, links: Links) -> None:
     """With the mean of a site's neighbours at that time, or else of all sites. So a gap sets no site apart."""
     neighbours = as_matrix(len(values), links)
     for some in batches(values.shape[1], len(values) * values.shape[2] // 4):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import splu
 
+from ..adjacency import of_cells
 from ..numerics.graphs import Links, as_matrix, tidy
 from ..numerics.neighbours import nearest, tree_of
 from ..types import Floats, InputError, Ints
@@ -41,6 +42,17 @@ def simulate_sensors(
     labels = _regions(rng, xy, int(np.clip(regions, 1, sites)))
     series = _one_mean(rng, labels, times) if same_mean else traffic(rng, as_matrix(sites, links), labels, times)
     return SensorGrid(xy, links, labels, np.round(series, 1))
+
+
+def simulate_moving_patch(
+    *, side: int = 20, periods: int = 24, noise: float = 0.4, rng: Generator | int = 0
+) -> SensorGrid:
+    """A disc of readings 1 higher that crosses a square grid. `labels` has a column for each period of 6 readings."""
+    xy = np.column_stack(np.divmod(np.arange(side * side), side))
+    middles = np.linspace([0.25, 0.35], [0.75, 0.65], periods) * side
+    labels = 1 * (np.linalg.norm(xy[:, None] - middles, axis=2) < side / 5)
+    series = np.random.default_rng(rng).normal(labels.repeat(6, axis=1), noise)
+    return SensorGrid(xy * _BLOCK, of_cells(np.ones((side, side), bool)), labels, series)
 
 
 def traffic(rng: Generator, neighbours: csr_array, labels: Ints, times: int = 360) -> Floats:

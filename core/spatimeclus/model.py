@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax, softmax
 
+from ..numerics.runs import starts_run
 from ..types import Floats
+from .steps import Steps
 
-_LEAST_VARIANCE, _RIDGE, _HALVINGS = 1e-4, 1e-8, 8
+_LEAST_VARIANCE, _RIDGE, _HALVINGS = 1e-5, 1e-10, 8
 
 
 @dataclass(frozen=True)
@@ -20,44 +22,52 @@ class Model:
     switch: Floats
 
     @property
-    def size(self) -> tuple[int, int, int]:
-        """The numbers of clusters and of regimes, and the degree of the polynomials."""
-        return len(self.shares), self.beta.shape[1], self.beta.shape[2] - 1
-
-    @property
     def parameters(self) -> int:
-        clusters, regimes, degree = self.size
-        return clusters - 1 + clusters * regimes * (degree + 2) + 2 * clusters * (regimes - 1)
+        clusters, regimes, curves = self.beta.shape
+        return clusters - 1 + clusters * regimes * (curves + 1) + 2 * clusters * (regimes - 1)
 
 
-def design(time: Floats, degree: int) -> Floats:
-    """The powers of time, differenced as the series are."""
-    return np.diff(np.vander(time, degree + 1, increasing=True), axis=0, prepend=0)
+@dataclass(frozen=True)
+class Design:
+    """Each column's time, from 0 to 1, and its value on each of the curves of which a regime's is a sum."""
+
+    time: Floats
+    curves: Floats
+
+    @classmethod
+    def of(cls, time: Floats, degree: int, shapes: Floats) -> "Design":
+        return cls(time, np.hstack([np.vander(time, degree + 1, increasing=True), shapes]))
 
 
-def expect(model: Model, steps: Floats, time: Floats) -> tuple[float, Floats, Floats]:
+def expect(model: Model, steps: Steps, design: Design) -> tuple[float, Floats, Floats]:
     """The log-likelihood, each site's chance of each cluster, and each step's chance of each regime given that."""
+    time, precision = design.time[steps.column], steps.size.dtype
     log_odds = log_softmax(model.switch @ np.array([time**0, time]), axis=1)
-    level = log_odds - np.log(2 * np.pi * model.variance)[:, :, None] / 2
-    chances = steps - (model.beta @ design(time, model.size[2]).T).astype(steps.dtype)[:, :, None]
+    level = log_odds - np.log(2 * np.pi * model.variance[:, :, None] * steps.widening**2) / 2
+    chances = steps.size - (model.beta @ steps.along(design.curves).T).astype(precision).take(steps.kind, axis=2)
     chances *= chances
-    chances *= (-0.5 / model.variance).astype(steps.dtype)[:, :, None, None]
-    chances += level.astype(steps.dtype)[:, :, None]
+    chances *= (-0.5 / model.variance).astype(precision)[:, :, None]
+    chances += level.astype(precision).take(steps.kind, axis=2)
     top = chances.max(axis=1, keepdims=True)
     total = np.exp(np.maximum(chances - top, -60), out=chances).sum(axis=1, keepdims=True)
-    joint = np.log(model.shares + 1e-300)[:, None] + (top + np.log(total)).sum(axis=(1, 3), dtype=float)
+    by_site = np.add.reduceat((top + np.log(total))[:, 0], np.flatnonzero(starts_run(steps.site)), axis=1, dtype=float)
+    joint = np.log(model.shares + 1e-300)[:, None] + by_site
     return float(np.logaddexp.reduce(joint).sum()), np.maximum(softmax(joint, axis=0), 1e-10), chances / total
 
 
-def maximise(model: Model, steps: Floats, time: Floats, membership: Floats, regimes: Floats) -> Model:
+def maximise(model: Model, steps: Steps, design: Design, membership: Floats, regimes: Floats) -> Model:
     """Each change raises the expected likelihood, so the likelihood never falls."""
-    weights, powers = regimes * membership.astype(steps.dtype)[:, None, :, None], design(time, model.size[2])
-    count, total, square = (np.einsum("gknt,nt->gkt", weights, steps**power).astype(float) for power in range(3))
+    weights = regimes * membership.astype(steps.size.dtype).take(steps.site, axis=1)[:, None]
+    by_step, shape = np.ascontiguousarray(weights.reshape(-1, len(steps.size)).T), (*weights.shape[:2], -1)
+    count, total, square = ((summing @ by_step).T.reshape(shape).astype(float) for summing in steps.summing)
+    curves = steps.along(design.curves)
     # The ridge pulls towards the last estimate, not towards zero.
-    normal = np.einsum("gkt,tp,tq->gkpq", count, powers, powers) + _RIDGE * np.eye(powers.shape[1])
-    beta = np.linalg.solve(normal, (total @ powers + _RIDGE * model.beta)[..., None])[..., 0]
-    fitted = beta @ powers.T
+    ridge = _RIDGE * (1 + count.sum(axis=2, keepdims=True))
+    normal = (count[:, :, None] * curves.T) @ curves + ridge[..., None] * np.eye(curves.shape[1])
+    beta = np.linalg.solve(normal, (total @ curves + ridge * model.beta)[..., None])[..., 0]
+    fitted = beta @ curves.T
     variance = np.sum(square - 2 * fitted * total + count * fitted**2, axis=2) / (count.sum(axis=2) + 1e-300)
+    time = design.time[steps.column]
     switch = np.array([_newton_step(*each, time) for each in zip(model.switch, count, strict=True)])
     return Model(membership.mean(axis=1), beta, np.maximum(variance, _LEAST_VARIANCE), switch)
 

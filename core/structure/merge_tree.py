@@ -50,6 +50,7 @@ def ward_tree(
     min_sites: int = 1,
     *,
     sizes: Ints | None = None,
+    weights: Floats | None = None,
     first_within: Ints | None = None,
     rng: np.random.Generator | None = None,
     progress: Progress = silent,
@@ -57,10 +58,11 @@ def ward_tree(
     """In rounds, in each of which all regions that are each other's best neighbour merge. O(n log n) time.
 
     Regions under `min_sites` merge first, and before those, sites with one value of `first_within`.
-    `rng` shakes the costs, for another tree that is nearly as good.
+    A node holds `sizes` sites, and counts by its `weights`. `rng` shakes the costs, for another good tree.
     """
     count = len(scores)
     means, size = scores.copy(), np.ones(count) if sizes is None else sizes.astype(float)
+    weight = size.copy() if weights is None else weights.astype(float)
     height, merges = np.zeros(count), [np.zeros((5, 0))]
     while links.size:
         progress(1 - links.shape[1] ** 0.3 / max(links.shape[1], 3 * count) ** 0.3)
@@ -69,7 +71,7 @@ def ward_tree(
             stage *= first_within[links[0]] != first_within[links[1]]
         one, other = links[:, stage == stage.min()]
         gaps = means[one] - means[other]
-        cost = np.einsum("ij,ij->i", gaps, gaps) * (size[one] * size[other] / (size[one] + size[other]))
+        cost = np.einsum("ij,ij->i", gaps, gaps) * (weight[one] * weight[other] / (weight[one] + weight[other]))
         shaken = cost if rng is None else cost * rng.lognormal(0, 0.4, len(cost))
         # Ties go in no pattern, or a row of identical sites would merge one a round.
         rank = np.empty(len(cost), int)
@@ -80,7 +82,8 @@ def ward_tree(
         mutual = np.flatnonzero((best[one] == rank) & (best[other] == rank))
         one, other, cost = one[mutual], other[mutual], cost[mutual]
         size[one] += size[other]
-        means[one] -= gaps[mutual] * (size[other] / size[one])[:, None]
+        weight[one] += weight[other]
+        means[one] -= gaps[mutual] * (weight[other] / weight[one])[:, None]
         height[one] = np.maximum(cost, np.maximum(height[one], height[other]))
         merges.append(np.array([one, other, cost, height[one], np.full(len(one), stage.min())]))
         parent = np.arange(count)

@@ -1,11 +1,12 @@
 """Every tool as a step of a model."""
 
+import numpy as np
 import pytest
 from qgis import processing
 from qgis.core import QgsProcessingContext, QgsProcessingModelOutput, QgsProcessingUtils
 
 from spacetime_clustering.algorithms.provider import TOOLS
-from spacetime_clustering.tests.support.layers import model_of, run
+from spacetime_clustering.tests.support.layers import model_of, run, save_raster
 
 KINDS = {"tracks": "indoor tracks", "regions": "city", "networks": "traffic sensors", "scorestays": "indoor tracks"}
 GIVEN = {
@@ -23,6 +24,8 @@ def test_runs_in_a_model_and_styles_its_layers(plugin, tmp_path, name):
     tool = plugin.provider.algorithm(name)
     kind = KINDS.get(name) or KINDS.get(tool.groupId(), "events")
     source = run("simulate", KIND=kind, SIZE=64 if "sensors" in kind else 700, OUTPUT=tmp_path / "in.gpkg")["OUTPUT"]
+    if name == "rasterregions":
+        source = save_raster(np.random.default_rng(0).normal(np.arange(8) // 4 * 9, 1, (6, 8, 8)), tmp_path / "in.tif")
     given = GIVEN | {"INPUT": source} | ({"DATETIME_FIELD": None} if "sensors" in kind else {})
     model = model_of(name, {key: value for key, value in given.items() if value and tool.parameterDefinition(key)})
     [step] = model.childAlgorithms()
@@ -40,5 +43,5 @@ def test_runs_in_a_model_and_styles_its_layers(plugin, tmp_path, name):
     assert len(wanted) == len(outputs)
     for key in wanted:
         layer = QgsProcessingUtils.mapLayerFromString(results[key], context)
-        assert layer.featureCount() > 0
+        assert layer.renderer().type() == "paletted" if name == "rasterregions" else layer.featureCount() > 0
         assert "CLUSTERS" not in outputs or layer.renderer().type() != "singleSymbol"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from qgis.core import QgsApplication, QgsProcessingException
 
 from spacetime_clustering.algorithms.provider import TOOLS
-from spacetime_clustering.tests.support.layers import MARCH_2021, make_layer, run, utc
+from spacetime_clustering.tests.support.layers import MARCH_2021, column, make_layer, run, save_raster, utc
 from spacetime_clustering.tests.support.strategies import seeds
 
 DURATIONS = ["1 ms", "90 s", "2 h", "100 y", "5", "soon"]
@@ -47,6 +47,11 @@ def odd_layer(rng):
     )
 
 
+def odd_raster(rng, path):
+    values = rng.normal(size=(rng.choice([1, 2, 9]), *rng.choice([1, 2, 7], 2))).round(rng.choice([-3, 0, 5]))
+    return save_raster(np.where(rng.random(values.shape) < rng.choice([0, 0.2, 0.9]), np.nan, values), path)
+
+
 def odd_value(rng, parameter, layer):
     kind = parameter.type()
     if kind == "number":
@@ -67,13 +72,16 @@ def odd_value(rng, parameter, layer):
 @pytest.mark.parametrize("name", [tool().name() for tool in TOOLS])
 @settings(max_examples=25, phases=["generate"])
 @given(seed=seeds)
-def test_no_traceback_and_no_lost_row(name, seed):
+def test_no_traceback_and_no_lost_row(name, tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
     tool, layer = QgsApplication.processingRegistry().algorithmById(f"spacetime:{name}"), odd_layer(rng)
     given = {"FIELD_A": "sort", "FIELD_B": "CLUSTER_ID", "ID_FIELD": "id", "TRUE_FIELD": "sort", "STEPS": 2, "SIZE": 50}
+    if name == "rasterregions":
+        given["INPUT"] = odd_raster(rng, tmp_path_factory.mktemp("odd") / "bands.tif")
     for parameter in tool.parameterDefinitions():
         if parameter.isDestination():
-            given[parameter.name()] = "TEMPORARY_OUTPUT" if parameter.type() == "sink" or rng.random() < 0.4 else None
+            is_wanted = parameter.name() != "REPORT" or rng.random() < 0.4
+            given[parameter.name()] = "TEMPORARY_OUTPUT" if is_wanted else None
         elif (
             parameter.name() != "STEPS"
             and rng.random() < 0.15
@@ -85,4 +93,7 @@ def test_no_traceback_and_no_lost_row(name, seed):
     except QgsProcessingException as error:
         assert "Traceback" not in str(error), given  # noqa: PT017
     else:
-        assert not tool.parameterDefinition("CLUSTERS") or found.layer().featureCount() == layer.featureCount()
+        if name == "movingregions":
+            assert set(found.column("id")) == set(column(layer, "id")) or given["ID_FIELD"] != "id"
+        elif tool.parameterDefinition("CLUSTERS"):
+            assert found.layer().featureCount() == layer.featureCount()

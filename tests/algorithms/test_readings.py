@@ -115,7 +115,7 @@ def test_the_order_of_the_sites_plays_no_part(tool):
     np.testing.assert_array_equal(one[order], other)
 
 
-def test_parts_never_merge_and_the_log_says_why(tmp_path):
+def test_parts_of_given_links_never_merge_and_the_log_says_why(tmp_path):
     chain = [(IDS[site], IDS[site + 1]) for site in range(24) if site not in (7, 15)]
     edges = make_layer([None] * 22, kind="None", FROM_ID=[one for one, _ in chain], TO_ID=[other for _, other in chain])
     found = cluster("fdca", tmp_path, LONG, EDGES=edges, CLUSTER_COUNT=2, TREE="memory:", **AS_LONG)

@@ -15,6 +15,7 @@ from spacetime_clustering.core.evaluate.stays import rests, score_stays
 from spacetime_clustering.core.evaluate.sweep import sweep
 from spacetime_clustering.core.families import event_families
 from spacetime_clustering.core.fdca import FdcaSettings, similar_regions
+from spacetime_clustering.core.fdca.moving import moving_regions
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import RdmdSettings, event_clusters
 from spacetime_clustering.core.series.readings import Readings
@@ -39,6 +40,7 @@ DATA = {
     **dict.fromkeys([peak_stays, stay_points, agnes_stays], (FIXES[FIXES.group == 0],)),
     **dict.fromkeys([hot_regions, njw_regions, medoid_regions], (Points.of(simulate_city(size=500, regions=3).xy),)),
     similar_regions: (READINGS, GRID.links),
+    moving_regions: (READINGS, GRID.links),
     model_clusters: (READINGS,),
 }
 NOON = datetime(2020, 1, 2, 12)

@@ -1,29 +1,18 @@
-"""CFSFDP, STSNN-DPC and SpaTimeClus."""
+"""CFSFDP and STSNN-DPC."""
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.points import Points
-from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.settings.events import CfsfdpSettings, SnnSettings
-from spacetime_clustering.core.settings.series import ModelSettings
 from spacetime_clustering.core.snn import shared_neighbour_peaks
-from spacetime_clustering.core.spatimeclus import fit, model_clusters
-from spacetime_clustering.core.spatimeclus.model import Model
-from spacetime_clustering.tests.reference import peaks, spatimeclus
+from spacetime_clustering.tests.reference import peaks
 from spacetime_clustering.tests.support import datasets
 from spacetime_clustering.tests.support.scores import ari, same_partition
 from spacetime_clustering.tests.support.strategies import point_sets, seeds
-
-TRUE_MODEL = Model(
-    shares=np.array([0.6, 0.4]),
-    beta=np.array([[[0, 30], [0, -40]], [[3, 0], [3, 60]]], float),
-    variance=np.array([[0.1, 1], [0.3, 2.5]]),
-    switch=np.array([[[0, 0], [-4, 8]], [[0, 0], [3, -5]]], float),
-)
 
 
 @given(point_sets(), st.sampled_from([1, 2, 3.3]), st.integers(1, 5), st.booleans(), st.booleans())
@@ -85,30 +74,3 @@ def test_stsnndpc_reaches_the_papers_figure_on_d1():
     points, truth = datasets.d1()
     found = shared_neighbour_peaks(points, SnnSettings(neighbours=50, window=400, cluster_count=4, published=True))
     assert ari(truth, found.labels) >= 0.775
-
-
-@settings(max_examples=25)
-@given(seeds, st.integers(1, 3), st.integers(1, 3), st.integers(0, 2))
-def test_spatimeclus_never_lowers_its_likelihood_which_is_the_references(seed, clusters, regimes, degree):
-    rng, time = np.random.default_rng(seed), np.linspace(0, 1, 12)
-    steps = np.round(rng.standard_t(3, (8, 12)), rng.choice([0, 3]))
-    model, likelihoods = fit(steps, time, clusters, regimes, degree, rng=rng)
-    assert np.diff(likelihoods).min() > -1e-6
-    assert likelihoods[-1] == pytest.approx(spatimeclus.log_likelihood(model, steps, time))
-
-
-def test_spatimeclus_recovers_its_own_model():
-    rng, time, labels = np.random.default_rng(0), np.linspace(0, 1, 60), np.repeat([0, 1], [240, 160])
-    steps = spatimeclus.draw(TRUE_MODEL, labels, time, rng)
-    model = fit(steps, time, 2, 2, 1, rng=rng)[0]
-    for cluster, found in enumerate(np.argsort(-model.shares)):
-        regimes = np.argsort(model.variance[found])
-        assert model.shares[found] == pytest.approx(TRUE_MODEL.shares[cluster], abs=0.01)
-        np.testing.assert_allclose(model.variance[found, regimes], TRUE_MODEL.variance[cluster], rtol=0.1)
-        np.testing.assert_allclose(model.beta[found, regimes, 1], TRUE_MODEL.beta[cluster, :, 1], atol=3)
-        np.testing.assert_allclose(
-            np.diff(model.switch[found, regimes], axis=0), TRUE_MODEL.switch[cluster, 1:], atol=0.6
-        )
-    chosen = model_clusters(Readings.of_series(steps.cumsum(axis=1)))
-    assert chosen.settings == ModelSettings(cluster_count=2, regimes=2, degree=1)
-    assert same_partition(chosen.labels, labels)

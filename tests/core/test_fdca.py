@@ -120,7 +120,7 @@ def test_shapes_ignore_levels_and_a_period_folds_time():
     readings = Readings.of_series((rhythm + 5) * rng.uniform(1, 30, (196, 1)))
     found = similar_regions(readings, grid.links, FdcaSettings(shape=True, period=24))
     assert same_partition(found.labels, grid.labels)
-    assert found.workings.readings.time.max() == 23
+    assert found.workings.variables.first.time.max() == 23
 
 
 @pytest.mark.parametrize("kind", ["raw series", "averages over time", "spline coefficients", "principal components"])

@@ -1,5 +1,7 @@
 """FDCA to the letter."""
 
+from itertools import combinations
+
 import numpy as np
 from scipy.stats import norm
 
@@ -41,3 +43,20 @@ def balance(rows, labels, alpha):
     within = sum(np.abs(row - means[label]).sum() for row, label in zip(rows, labels, strict=True))
     between = np.abs(np.array(list(means.values())) - np.mean(list(means.values()), axis=0)).sum()
     return alpha * within + (1 - alpha) * between
+
+
+def ward(scores, weights):
+    """The labels at each count, merging the pair that adds the least weighted squared error."""
+
+    def error(is_member):
+        middle = np.average(scores[is_member], axis=0, weights=weights[is_member])
+        return weights[is_member] @ np.square(scores[is_member] - middle).sum(axis=1)
+
+    def added(pair):
+        return error(np.isin(labels, pair)) - sum(error(labels == each) for each in pair)
+
+    labels, found = np.arange(len(scores)), {}
+    while len(left := set(labels.tolist())) > 1:
+        one, other = min(combinations(left, 2), key=added)
+        labels = found[len(left) - 1] = np.where(labels == other, one, labels)
+    return found

@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from spacetime_clustering.core.adjacency import triangulated
+from spacetime_clustering.core.adjacency import bridges, triangulated
 from spacetime_clustering.core.evaluate.stays import diary_labels
 from spacetime_clustering.core.globe import Ellipsoid
 from spacetime_clustering.core.numerics.graphs import as_matrix, tidy
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.series.readings import Readings
+from spacetime_clustering.core.series.variables import Variables
 from spacetime_clustering.core.simulate.sensors import traffic
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -124,10 +125,41 @@ def sensor_grids():
     return [(table[["x", "y"]].to_numpy(), table.iloc[:, 4:].to_numpy(), table.label.to_numpy()) for table in tables]
 
 
+def _bridged(coords, pairs):
+    """With the links that the tools add for islands."""
+    links = tidy(len(coords), *pairs)
+    return tidy(len(coords), *np.hstack([links, bridges(coords, links)]))
+
+
 def los_loop():
     """The links between the sensors, and their speeds."""
-    matrix = pd.read_csv(DATA / "sensors/los_loop/los_adj.csv", header=None).to_numpy()
-    return tidy(len(matrix), *matrix.nonzero()), pd.read_csv(DATA / "sensors/los_loop/los_speed.csv.gz").to_numpy().T
+    folder = DATA / "sensors/los_loop"
+    matrix, sensors = (
+        pd.read_csv(folder / "los_adj.csv", header=None),
+        pd.read_csv(folder / "graph_sensor_locations.csv"),
+    )
+    links = _bridged(on_globe(sensors.longitude, sensors.latitude), matrix.to_numpy().nonzero())
+    return links, pd.read_csv(folder / "los_speed.csv.gz").to_numpy().T
+
+
+def counties():
+    """The links between US counties that touch, and their weekly cases of COVID-19 in 100,000."""
+    import geopandas
+
+    table = geopandas.read_file(DATA / "sensors/us_counties_covid.gpkg")
+    table = table[table.filter(like="w_").notna().any(axis=1)]
+    middles = table.representative_point()
+    links = _bridged(on_globe(middles.x, middles.y), table.sindex.query(table.geometry, "intersects"))
+    return links, table.filter(like="w_").to_numpy()
+
+
+def melbourne():
+    """The links between roads that touch, and their densities."""
+    import geopandas
+
+    roads = geopandas.read_file(DATA / "sensors/melbourne_roads.gpkg")
+    links = _bridged(roads.centroid.get_coordinates().to_numpy(), roads.sindex.query(roads.geometry, "touches"))
+    return links, roads.filter(like=":").to_numpy()
 
 
 def canada():
@@ -135,6 +167,13 @@ def canada():
     stations, daily = (pd.read_csv(DATA / "sensors/canada" / name) for name in ("stations.csv", "daily.csv.gz"))
     series = daily.pivot_table("temp", "name", "date").loc[stations.name].to_numpy()
     return triangulated(on_globe(stations.lon, stations.lat)), series
+
+
+def canadian_climate():
+    """The stations' daily temperatures and rain, and the climate zones that the authors gave them."""
+    stations, daily = (pd.read_csv(DATA / "sensors/canada" / name) for name in ("stations.csv", "daily.csv.gz"))
+    tables = {name: daily.pivot_table(name, "name", "date").loc[stations.name] for name in ("temp", "precip")}
+    return Variables.of({name: Readings.of_series(table) for name, table in tables.items()}), stations.zone
 
 
 def influenza():

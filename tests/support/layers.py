@@ -4,6 +4,7 @@ import gzip
 from dataclasses import dataclass, field
 
 import numpy as np
+from osgeo import gdal
 from qgis import processing
 from qgis.core import (
     QgsCoordinateReferenceSystem,
@@ -70,6 +71,21 @@ def save(layer, path, table=None):
         options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
     assert not QgsVectorFileWriter.writeAsVectorFormatV3(layer, str(path), layer.transformContext(), options)[0]
     return f"{path}|layername={table}" if table else str(path)
+
+
+def save_raster(values, path, names=(), no_data=None):
+    """A GeoTIFF of 100 m cells, with a band for each of the first axis."""
+    with gdal.ExceptionMgr(useExceptions=True):
+        file = gdal.GetDriverByName("GTiff").Create(str(path), *values.shape[::-1], gdal.GDT_Float32)
+        file.SetGeoTransform((5e5, 100, 0, 5e6, 0, -100))
+        file.SetProjection(QgsCoordinateReferenceSystem("EPSG:32633").toWkt())
+        for at, band in enumerate(values):
+            file.GetRasterBand(at + 1).WriteArray(band)
+        for at, name in enumerate(names):
+            file.GetRasterBand(at + 1).SetDescription(name)
+        if no_data is not None:
+            file.GetRasterBand(1).SetNoDataValue(no_data)
+    return str(path)
 
 
 def utc(seconds):
@@ -140,7 +156,14 @@ def run(tool, layer=None, feedback=None, context=None, **parameters):
     """Run a tool, by default into memory and on the field called time."""
     feedback = feedback or Feedback()
     defaults = ({} if tool == "validity" else {"OUTPUT": "memory:"}) | ({} if layer is None else {"INPUT": layer})
-    if layer is not None and tool not in ("fdca", "spatimeclus", "adjacency", "compare"):
+    if layer is not None and tool not in (
+        "fdca",
+        "movingregions",
+        "rasterregions",
+        "spatimeclus",
+        "adjacency",
+        "compare",
+    ):
         defaults["DATETIME_FIELD"] = "time"
     if tool == "scan":
         defaults["REPLICATIONS"] = 39

@@ -12,7 +12,9 @@ START, END = "<!-- Written by `make manual`. -->", "<!-- End of the settings. --
 def row(name, setting):
     unit = ", in metres" if setting.kind == "length" else ""
     options = f" One of {', '.join(f'`{option}`' for option in setting.options)}." if setting.options else ""
-    usual = {type(None): "None.", bool: "Off."}.get(type(setting.default), f"`{setting.default}`")
+    usual = {type(None): "None.", bool: "On." if setting.default else "Off."}.get(
+        type(setting.default), f"`{setting.default}`"
+    )
     return f"| `{name.upper()}` | {setting.label}{unit}. {setting.meaning}{options} | {setting.blank or usual} |"
 
 

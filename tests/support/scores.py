@@ -36,6 +36,17 @@ def mainshock_shares(events, magnitude, labels):
     return cluster[(km <= 60) & (days >= 0) & (days <= 30)].mean(), ((days < -14) | (km > 150))[cluster].mean()
 
 
+def moving_scores(means, labels):
+    """The share of the sites' squared differences in each period that regions explain, and of sites that stay in one.
+
+    Both arguments have a row for each site and a column for each period.
+    """
+    cell = (labels * labels.shape[1] + np.arange(labels.shape[1])).ravel()
+    fitted = (np.bincount(cell, means.ravel()) / np.maximum(np.bincount(cell), 1))[cell]
+    explained = 1 - np.square(means.ravel() - fitted).sum() / np.square(means - means.mean(axis=0)).sum()
+    return explained, np.mean(labels[:, 1:] == labels[:, :-1])
+
+
 def share_explained(rows, labels):
     means = np.array([rows[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
     return 1 - np.abs(rows - means[labels]).sum() / np.abs(rows - rows.mean(axis=0)).sum()

@@ -15,13 +15,14 @@ from spacetime_clustering.core.cfsfdp import density_peaks
 from spacetime_clustering.core.dbscan import Thresholds, dbscan, optics
 from spacetime_clustering.core.families import FamilySettings, event_families
 from spacetime_clustering.core.fdca import similar_regions
+from spacetime_clustering.core.fdca.moving import moving_regions
 from spacetime_clustering.core.numerics.agreement import Overlaps
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.rdmd import event_clusters
 from spacetime_clustering.core.scan import ScanSettings, scan
 from spacetime_clustering.core.series.readings import Readings
 from spacetime_clustering.core.settings.events import CfsfdpSettings, RdmdSettings, SnnSettings
-from spacetime_clustering.core.settings.series import FdcaSettings, ModelSettings
+from spacetime_clustering.core.settings.series import FdcaSettings, ModelSettings, MovingSettings
 from spacetime_clustering.core.settings.stays import AgnesSettings, Settings, SpectralSettings
 from spacetime_clustering.core.simulate.city import simulate_city
 from spacetime_clustering.core.simulate.events import simulate_events
@@ -99,6 +100,7 @@ if not os.environ.get("QUICK"):
         "stdbscan-blank": lambda: dbscan(events()).labels,
         "stoptics-blank": lambda: optics(events()).labels,
         "stsnndpc-blank": lambda: shared_neighbour_peaks(events()).labels,
+        "movingregions": lambda: moving_regions(readings(), sensors().links, MovingSettings(3, window=6)).labels,
         "spatimeclus-blank": lambda: model_clusters(readings()).labels,
         "stdpcrdmd-published": lambda: event_clusters(events(), RdmdSettings(published=True)).labels,
         "stsnndpc-published": lambda: shared_neighbour_peaks(events(), SnnSettings(published=True)).labels,

@@ -5,52 +5,44 @@ from scipy.cluster.hierarchy import dendrogram, maxdists
 
 from ....core.clustering import Clustering
 from ....core.fdca.bandwidths import Surface
-from ....core.fdca.counting import Criterion
+from ....core.fdca.counting import Criterion, Splits
 from ....core.numerics.rounding import round_duration
-from ....core.series.profiles import profiles_of
-from ....core.series.readings import Readings
-from ....core.types import Ints
 from ...inputs.clock import Clock
-from .figure import INK, Chart, Trace, axis, by_count, line, short, stamps
+from ..profiles import RegionProfiles
+from .figure import INK, Chart, Trace, axis, by_count, level_line, line, short
+from .profiles import density_charts, profile_charts
 
-_LINES, _SURFACES, _LEAVES = 12, 6, 60
+_LEAVES = 60
 _CRITERIA = {
-    "drop": ("Gain over any later split", "The last count that stands far above the rest is chosen."),
     "balance": ("Clustering balance", "The lowest is chosen."),
     "gap": ("Gap statistic", "The first count that the next does not clearly beat is chosen."),
 }
 
 
-def fdca_charts(found: Clustering, clock: Clock, colours: list[str]) -> list[Chart]:
-    profiles = profile_charts(found.workings.readings, found.labels, clock, colours)
-    validation = [_validation(found.workings.surface, clock)] if found.workings.surface else []
-    return [*profiles, _dendrogram(found, colours), _criterion(found.workings.criterion, len(colours)), *validation]
+def fdca_charts(found: Clustering, profiles: RegionProfiles, colours: list[str]) -> list[Chart]:
+    workings, clock = found.workings, profiles.clock
+    charts = [*profile_charts(profiles, colours), gain_chart(workings.splits, len(colours))]
+    if workings.criterion and workings.criterion.name in _CRITERIA:
+        charts.append(_criterion(workings.criterion, len(colours)))
+    if workings.surface:
+        charts.append(_validation(workings.surface, clock))
+    return [*charts, _dendrogram(found, colours), *density_charts(workings.variables, found.labels, clock, colours)]
 
 
-def model_charts(found: Clustering, readings: Readings, clock: Clock, colours: list[str]) -> list[Chart]:
+def model_charts(found: Clustering, profiles: RegionProfiles, colours: list[str]) -> list[Chart]:
     counts, values = np.array(list(found.workings.items())).T
     bic = by_count("Number of groups", "The lowest is chosen.", counts, values, "BIC", len(colours))
-    return [*profile_charts(readings, found.labels, clock, colours), bic]
+    densities = density_charts(profiles.variables, found.labels, profiles.clock, colours)
+    return [*profile_charts(profiles, colours), bic, *densities]
 
 
-def profile_charts(readings: Readings, labels: Ints, clock: Clock, colours: list[str]) -> list[Chart]:
-    """The regions' means over time, then each one's density."""
-    profiles = profiles_of(readings, labels, min(len(colours), _LINES))
-    in_hours = clock.unit is not None and (readings.period or not clock.dated)
-    times = short(profiles.times / 3600) if in_hours and clock.unit == 1 else stamps(clock, profiles.times)
-    when = axis("Hours" if in_hours and clock.unit == 1 else "" if clock.dated else "Time")
-    lines = [line(f"Region {at + 1}", times, short(means), colours[at]) for at, means in enumerate(profiles.means)]
-    caption = "As they were compared: in standard deviations, if a trend was removed or shapes were asked for."
-    charts = [Chart("Mean readings", caption, lines, {"xaxis": when, "yaxis": axis("Value"), "showlegend": True}, True)]
-    scene = {"xaxis": axis("Value"), "yaxis": when, "zaxis": axis("Density")}
-    scene["aspectratio"] = {"x": 1, "y": 1.3, "z": 0.55}
-    layout = {"scene": scene | {"camera": {"eye": {"x": 1.1, "y": -1.5, "z": 0.9}, "center": {"z": -0.2}}}}
-    for region, density in enumerate(profiles.density[:_SURFACES]):
-        surface: Trace = {"type": "surface", "x": short(profiles.values), "y": times, "z": list(map(short, density))}
-        surface |= {"colorscale": [[0, "#f2f4f6"], [1, colours[region]]], "showscale": False}
-        caption = "The density of its readings over time. Drag to turn it."
-        charts.append(Chart(f"Region {region + 1}", caption, [surface], layout | {"margin": dict.fromkeys("lrtb", 0)}))
-    return charts
+def gain_chart(splits: Splits, used: int) -> Chart:
+    caption = (
+        "The share of the differences between sites that each further region explains. Below the line it is slight."
+    )
+    chart = by_count("Gain for each count", caption, splits.counts[1:], 100 * splits.gains[1:], "Gain (%)", used)
+    chart.layout["shapes"] = [level_line(100 * splits.least_gain, "")]
+    return chart
 
 
 def _dendrogram(found: Clustering, colours: list[str]) -> Chart:

@@ -30,6 +30,8 @@ write_page(
         "Simulated tracks": stays.simulated_stays,
         "Simulated cities": regions.simulated_regions,
         "Simulated sensors": sensors.simulated_sensors,
+        "Series with known groups": sensors.series_of_known_groups,
+        "Regions that move": sensors.regions_that_move,
         "Shapes on the map": shapes.shapes,
         "The ST-DPC-RDMD paper": d1.rdmd_paper,
         "The ST-CFSFDP paper": stays.cfsfdp_paper,

@@ -10,6 +10,7 @@ from spacetime_clustering.tests.benchmarks.page import table, write_page
 from spacetime_clustering.tests.benchmarks.speed import cores, files, workloads
 from spacetime_clustering.tests.benchmarks.speed.timing import measure
 from spacetime_clustering.tests.support.datasets import DATA
+from spacetime_clustering.tests.support.layers import save_raster
 
 FOLDER, MILLION = tempfile.TemporaryDirectory(), 1_000_000
 TIME = {"DATETIME_FIELD": "time"}
@@ -265,6 +266,20 @@ def other_layers():
     yield table(["Job", "File to file"], [[label, run(*case)] for label, case in cases.items()])
 
 
+def rasters_and_periods():
+    yield """Through `processing.run`, with nothing set. The rasters have 500 by 500 cells and 100 bands, and their runs
+    also write `AREAS`, `PROFILES` and the report."""
+    folder, rows = Path(FOLDER.name), []
+    outputs = {"OUTPUT": "out.tif", "AREAS": "areas.gpkg", "PROFILES": "profiles.csv", "REPORT": "report.html"}
+    for kind in ("six noisy blocks", "a smooth field"):
+        path = save_raster(workloads.bands(is_smooth="smooth" in kind), folder / "bands.tif")
+        timing = run("rasterregions", path, {name: str(folder / file) for name, file in outputs.items()})
+        rows.append([f"`rasterregions`, {kind}", timing])
+    counties = str(DATA / "sensors/us_counties_covid.gpkg")
+    rows.append(["`movingregions`, 3,142 US counties in 33 weeks", run("movingregions", counties, {})])
+    yield table(["Job", "File to file"], rows)
+
+
 write_page(
     "speed.md",
     "Speed and memory",
@@ -280,6 +295,7 @@ write_page(
         "The scan statistic": scan_statistic,
         "Each way of running a tool": interfaces,
         "Aftershocks and repeats": aftershocks,
+        "Rasters and moving regions": rasters_and_periods,
         "Other layers": other_layers,
         "Large jobs on arrays": large_arrays,
     },

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from scipy.ndimage import gaussian_filter
 
 from spacetime_clustering.core.points import Points
 from spacetime_clustering.core.simulate.city import simulate_city
@@ -9,6 +10,18 @@ from spacetime_clustering.core.simulate.sensors import simulate_sensors
 from spacetime_clustering.core.simulate.tracks import simulate_tracks
 
 DAY, START = 86_400, 1_600_000_000
+
+
+def bands(*, is_smooth):
+    """100 bands of 500 by 500 cells: four random fields that each have a cycle, or six blocks."""
+    rng, time = np.random.default_rng(0), np.linspace(0, 1, 100)[:, None, None]
+    if is_smooth:
+        fields = gaussian_filter(rng.normal(size=(4, 500, 500)), (0, 25, 25))
+        return rng.normal(
+            sum(each / each.std() * np.sin(3 * at * time + at + 1) for at, each in enumerate(fields)), 0.05
+        )
+    row, column = np.indices((500, 500))
+    return rng.normal(np.sin(9 * time + column // 170 + 3 * (row // 250)), 0.7)
 
 
 def events(size):
