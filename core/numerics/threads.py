@@ -12,6 +12,8 @@ Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 _THREADS = min(os.cpu_count() or 1, 8)
+# With fewer rows, numpy holds the GIL for most of the time.
+WORTH_THREADS = 20_000
 _TICK_SECONDS, _CREEP_IN_A_TICK, _MOST_AHEAD = 0.2, 0.001, 0.2
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.neighbours import batches, nearest, tree_of
+from ..numerics.threads import WORTH_THREADS, in_slices
 from ..types import Bools, Floats, Ints, Progress, silent
 from .cloud import Cloud
 from .peak_tree import ranks
@@ -48,13 +49,16 @@ class Density:
         events `among` bear anything out.
         """
         spread, own_share, taken = _mean_square(self.distance), np.zeros(len(among)), np.flatnonzero(among)
-        for batch in batches(len(taken), self.neighbours):
+
+        def share_of(batch: slice) -> Floats:
             rows = taken[batch]
             squares, nearby, own = np.square(self.distance[rows], dtype=float), self.nearby[rows], spread[rows, None]
             by_theirs = np.exp(-squares / spread[nearby]) * (own / spread[nearby]) ** (self.cloud.dimensions / 2)
             weight = self.cloud.weight[nearby]
             support = np.sum(by_theirs * weight * among[nearby], axis=1)
-            own_share[rows] = np.minimum(support / np.sum(np.exp(-squares / own) * weight, axis=1), 1)
+            return np.minimum(support / np.sum(np.exp(-squares / own) * weight, axis=1), 1)
+
+        own_share[taken] = np.concatenate(list(in_slices(share_of, len(taken), WORTH_THREADS)))
         return self.neighbours * self.cloud.weight * own_share
 
     def share_of_area(self) -> Floats:

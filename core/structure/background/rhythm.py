@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ...numerics.neighbours import tree_of
 from ...numerics.rounding import SECONDS_IN
 from ...types import Floats, Ints
 from ..cloud import PROBES, Cloud
@@ -21,7 +20,7 @@ class Rhythm:
     def __init__(self, cloud: Cloud, neighbours: int) -> None:
         self.order = np.argsort(cloud.time, kind="stable")
         self._times = cloud.time[self.order]
-        self._tree, self._neighbours = tree_of(self._times[:, None]), min(neighbours, len(self._times))
+        self._neighbours = min(neighbours, len(self._times))
         # A rate is that of a whole day, so the hours of the day are rhythm however uneven they are.
         self._shortest = max(cloud.resolution, _DAY if np.ptp(cloud.period) > 2 * _DAY else 0)
         self._running = np.append(0, np.cumsum(cloud.weight[self.order]))
@@ -38,9 +37,16 @@ class Rhythm:
 
     def _rate(self, instants: Floats) -> Floats:
         """Over a window that is widened until it holds enough events."""
-        reach = np.maximum(self._tree.query(instants[:, None], [self._neighbours])[0][:, 0], self._shortest / 2)
+        reach = np.maximum(self._reach(instants), self._shortest / 2)
         first, beyond = self.between(instants - reach, instants + reach)
         return (self._running[beyond] - self._running[first]) / (2 * reach)
+
+    def _reach(self, instants: Floats) -> Floats:
+        """To the farthest of the nearest events. Those are consecutive, so they are the run whose middle is nearest."""
+        first, last = self._times[: len(self._times) - self._neighbours + 1], self._times[self._neighbours - 1 :]
+        later = np.searchsorted(first + last, 2 * instants).clip(max=len(first) - 1)
+        either = [later, np.maximum(later - 1, 0)]
+        return np.minimum.reduce([np.maximum(instants - first[run], last[run] - instants) for run in either])
 
     def _lasting_rate(self, cloud: Cloud) -> Floats:
         instants = np.linspace(cloud.period[0], cloud.period[1], PROBES)

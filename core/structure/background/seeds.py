@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ...numerics.runs import unsort
+from ...numerics.threads import WORTH_THREADS, in_slices
 from ...settings.events import SIGNIFICANCE
 from ...types import NOISE, Floats, Ints, Progress, counted
 from ..cloud import Cloud
@@ -24,6 +25,11 @@ LEAST_P_VALUE = 1e-12
 def p_value(evidence: Floats, events: int) -> Floats:
     """The chance of a log-likelihood ratio this high anywhere in a layer of so many events, if it has no cluster."""
     return np.maximum(-np.expm1(-_TRIES * events * np.exp(-evidence)), LEAST_P_VALUE)
+
+
+def evidence_for(chance: float, events: int) -> float:
+    """The inverse of `p_value`."""
+    return float(np.log(_TRIES * events / -np.log1p(-chance)))
 
 
 @dataclass(frozen=True)
@@ -48,21 +54,29 @@ class Seeds:
 
     def significant(self, progress: Progress) -> tuple[Floats, Floats]:
         """For each event, its share of the evidence of all significant runs, and their mean ratio. Else 0 and 1."""
+        grids = in_slices(self._totals, GRIDS, 1 if len(self._turn) > WORTH_THREADS else GRIDS, progress)
+        strength, log_ratio = sum(grids, np.zeros((2, len(self._turn))))
+        return strength, np.exp(log_ratio / np.maximum(strength, 1))
+
+    def _totals(self, grids: slice) -> Floats:
+        """Over each event's significant runs: its shares of their evidence, alone and times their log ratios."""
         size, shares = len(self._turn), self._rhythm.running_shares()
-        strength, log_ratio = totals = np.zeros((2, size))
-        for grid in counted(range(GRIDS), progress):
+        totals = np.zeros((2, size))
+        for grid in range(GRIDS)[grids]:
             for rows, all_runs in self._search(grid, np.zeros(size, np.int32), shares):
-                progress(grid / GRIDS)
                 steps = np.zeros((2, len(rows) + 1), np.int64)
                 for runs in all_runs:
-                    is_seed = (runs.ratio > LEAST_RATIO) & (p_value(runs.evidence, size) <= SIGNIFICANCE)
+                    is_seed = (runs.ratio > LEAST_RATIO) & (runs.evidence >= evidence_for(SIGNIFICANCE, size))
+                    first = runs.first[is_seed]
                     # In whole thousandths, so that the steps up and down cancel exactly.
                     each = 1000 * runs.evidence[is_seed] / runs.length
                     terms = np.ceil([each, each * np.log(runs.ratio[is_seed])]).astype(np.int64)
-                    steps[:, runs.first[is_seed]] += terms
-                    steps[:, runs.first[is_seed] + runs.length] -= terms
-                totals[:, rows] += np.cumsum(steps[:, :-1], axis=1)
-        return strength, np.exp(log_ratio / np.maximum(strength, 1))
+                    for own_steps, term in zip(steps, terms, strict=True):
+                        own_steps[first] += term
+                        own_steps[first + runs.length] -= term
+                for total, own_steps in zip(totals, steps, strict=True):
+                    total[rows] += np.cumsum(own_steps[:-1])
+        return totals
 
     def evidence(self, labels: Ints, thinned: Floats, progress: Progress) -> Floats:
         """For each event, the best log-likelihood ratio of a run that starts there and has only its label."""
@@ -74,7 +88,7 @@ class Seeds:
                     first = rows[runs.first]
                     best[first] = np.maximum(best[first], runs.evidence)
             # A cluster that is beyond all doubt needs no further search.
-            labels = np.where(np.isin(labels, labels[p_value(best, len(best)) <= LEAST_P_VALUE]), NOISE, labels)
+            labels = np.where(np.isin(labels, labels[best >= evidence_for(LEAST_P_VALUE, len(best))]), NOISE, labels)
         return best
 
     def _search(self, grid: int, labels: Ints, shares: list[Floats]) -> Iterator[tuple[Ints, Iterator[_Runs]]]:
