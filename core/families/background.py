@@ -26,8 +26,8 @@ _HOUR, _HOURS_IN_A_DAY, _DAYS_IN_A_WEEK = SECONDS_IN["h"], 24, 7
 class Background:
     """Each group has its own. Surveying the places is the slow part, and serves for any chances near those given."""
 
-    def __init__(self, events: Points, chance: Floats, gap: float) -> None:
-        self._events, self._groups, size = events, runs(events.group), len(events)
+    def __init__(self, events: Points, time: Floats, chance: Floats, gap: float) -> None:
+        self._time, self._groups, size = time, runs(events.group), len(events)
         places = (events.coords - events.coords[0]) / gap
         width = float(np.linalg.norm(np.ptp(places, axis=0))) + 1
         self._even = 1 / width**2
@@ -55,7 +55,7 @@ class Background:
 
     def rate(self, chance: Floats) -> Floats:
         """At each event and without it, in events per square gap and unit of time."""
-        rhythm = np.concatenate([_rhythm(self._events.time[rows], chance[rows]) for rows in self._groups])
+        rhythm = np.concatenate([_rhythm(self._time[rows], chance[rows]) for rows in self._groups])
         return (self._smoothing @ chance.astype(np.float32) + self._even) * rhythm
 
 

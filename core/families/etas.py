@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.extent import extent
+from ..numerics.extent import extent, main_range
 from ..numerics.neighbours import batches, squares
 from ..numerics.rounding import round_duration, round_number
 from ..numerics.runs import runs
@@ -19,7 +19,7 @@ from .search import nearest_earlier
 from .ties import record_of
 from .triggering import Law, Pairs, Parents, Rates, fit_law
 
-# These limit the work. More gives the same families, but for a few doubtful events.
+# These limit the work. Three times the parents moves the scores on simulated catalogues by under 0.001.
 _POSSIBLE_PARENTS = 16
 _MOST_FITTED = 10_000
 _MOST_ROUNDS = 30
@@ -29,6 +29,8 @@ _SURVEYS = (0, 1, 3, 7, 15)
 _SETTLED = 0.002
 # The usual falloff of aftershocks with distance. It only guides the sampling of parents.
 _USUAL_POWER = 3.0
+# Most of the evidence must lie in where the events follow each other, and not in when.
+_LEAST_OVER_DEALT = 2
 NO_TRIGGERING = "No triggering was found: the usual places and rhythm explain the events, so all are background."
 _UNSETTLED = (
     f"The fit had not settled after {_MOST_ROUNDS} rounds, so take P_BACKGROUND as rough. "
@@ -56,20 +58,26 @@ class _Model:
             delay[batch] = np.abs(events.time[batch, None] - events.time[self.rows[batch]]) / self.record
             squared[batch] = squares((events.coords[batch, None] - events.coords[self.rows[batch]]).T / gap).T
         self.pairs = Pairs(delay, squared, magnitude.astype(np.float32)[self.rows], weight)
-        ends = np.concatenate([np.full(rows.stop - rows.start, events.time[rows][-1]) for rows in runs(events.group)])
-        self.parents = Parents(magnitude, np.minimum((ends - events.time) / self.record, 1))
+        # A mistyped year must not stretch the record.
+        self._time = time = np.clip(events.time, *main_range(events.time))
+        ends = np.concatenate([np.full(rows.stop - rows.start, time[rows][-1]) for rows in runs(events.group)])
+        self.parents = Parents(magnitude, (ends - time) / self.record)
 
     def settle(self, triggered: Callable[[Floats, Floats], Floats], progress: Progress) -> _Balance:
         """Take turns at the background's rate and the `triggered` rate, given the former and the chances."""
         chance = np.full(len(self.events), 0.5)
         for turn in counted(range(_MOST_ROUNDS), progress):
             if turn in _SURVEYS:
-                survey = Background(self.events, chance, self.gap)
+                survey = Background(self.events, self._time, chance, self.gap)
             background = survey.rate(chance) * self.record
             chance, before = background / (background + triggered(background, chance)), chance
             if is_settled := bool(np.abs(chance - before).mean() < _SETTLED and turn >= _SURVEYS[2]):
                 break
         return _Balance(chance, is_settled)
+
+    def chances(self, law: Law, progress: Progress) -> Floats:
+        triggered = self.triggered(law)
+        return self.settle(lambda _background, _chance: triggered, progress).chance
 
     def triggered(self, law: Law) -> Floats:
         return np.concatenate([Rates(law, self.pairs[batch]).total for batch in self._batches()])
@@ -104,18 +112,33 @@ def etas_links(events: Points, magnitude: Floats, gap: float, given: FamilySetti
     if given.productivity == 0:
         return replace(untriggered, notices=())
     model = _Model(events, magnitude, gap, part_of(progress, 0, 0.4))
-    law, is_settled = _fit(model, given, part_of(progress, 0.4, 0.8))
+    law, is_settled = _fit(model, given, part_of(progress, 0.4, 0.7))
     used = _as_settings(law, model, given)
     # From the rounded values and a fresh start, so that giving them back gives the same families.
     law = _as_given(used, model, law)
-    triggered = model.triggered(law)
-    chance = model.settle(lambda _background, _chance: triggered, part_of(progress, 0.8, 1)).chance
-    # The log-likelihood over that of the background alone must pay for the parameters, as in the BIC.
-    gain = np.sum(np.log(chance.mean() / chance))
-    if given.productivity is None and gain <= len(law) / 2 * np.log(len(events)):
+    chance = model.chances(law, part_of(progress, 0.7, 0.85))
+    if given.productivity is None and not _is_triggering(model, law, chance, part_of(progress, 0.85, 1)):
         return untriggered
     parent = np.where(chance < 0.5, model.likeliest_parents(law), own)
     return Links(parent, chance, used, () if is_settled else (_UNSETTLED,))
+
+
+def _is_triggering(model: _Model, law: Law, chance: Floats, progress: Progress) -> bool:
+    def gain(chance: Floats) -> float:
+        """The log-likelihood over that of the background alone."""
+        return float(np.sum(np.log(chance.mean() / chance)))
+
+    # It must pay for the parameters, as in the BIC.
+    if gain(chance) <= len(law) / 2 * np.log(len(chance)):
+        return False
+    if np.ptp(model.magnitude) or chance.mean() < 0.5:
+        return True
+    # A burst over the whole map, with no main shock and not most of the layer, is a storm or a batch of reports.
+    # It is still there when the places are dealt out afresh.
+    events = model.events
+    dealt = np.lexsort((np.random.default_rng(0).random(len(events)), events.group))
+    copy = _Model(replace(events, coords=events.coords[dealt]), model.magnitude, model.gap, part_of(progress, 0, 0.5))
+    return gain(chance) > _LEAST_OVER_DEALT * gain(copy.chances(law, part_of(progress, 0.5, 1)))
 
 
 def _fit(model: _Model, given: FamilySettings, progress: Progress) -> tuple[Law, bool]:

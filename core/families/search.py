@@ -18,8 +18,8 @@ from ..types import Floats, Ints, Progress, counted, part_of
 
 # These set the speed, and leave the answer as it is.
 _EVENTS_IN_A_BATCH = 1000
-_CLASS_RATIO = 4.0
-_FEW_IN_A_CELL = 16
+_CLASS_RATIO = 10.0
+_FEW_IN_A_CELL = 32
 _MOST_GRIDS = 28
 
 

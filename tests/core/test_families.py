@@ -164,6 +164,19 @@ def test_a_rhythm_on_busy_places_is_not_triggering(name):
         assert (found.count, found.notices) == (0, (etas.NO_TRIGGERING,))
 
 
+def test_bursts_over_the_whole_map_are_not_triggering():
+    events, rng = rhythmic("none", 4), np.random.default_rng(0)
+    storms = rng.choice(events.time[:3], len(events)) + rng.exponential(3600, len(events))
+    assert event_families(replace(events, time=np.where(rng.random(len(events)) < 0.3, storms, events.time))).count == 0
+
+
+def test_a_mistyped_year_or_place_changes_little(made, found):
+    xy, time = made.xy.copy(), made.time.copy()
+    xy[0], time[1], time[2] = 1e7, 1000 * YEAR, -1000 * YEAR
+    again = event_families(Points.of(xy, time, magnitude=made.magnitude))
+    assert called_rightly(made, again) > called_rightly(made, found) - 0.005
+
+
 def test_dates_alone_and_snapped_places_lose_little_whatever_the_order_of_rows(made):
     rough = Points.of(made.xy.round(-3), made.time // DAY * DAY, magnitude=made.magnitude.round(1))
     first, order = event_families(rough), np.random.default_rng(0).permutation(len(rough))

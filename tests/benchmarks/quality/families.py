@@ -34,12 +34,12 @@ def simulated_families():
     frozen = aftershocks.frozen_catalogues()
     rows = [[f"`{name}`", *np.mean([scores(*each, name) for each in frozen], axis=0)] for name in METHODS]
     yield table(["Method", "Background called rightly", "Family F1", "Background, over the true count", "Brier"], rows)
-    yield """Background called rightly / family F1, over four catalogues from the simulator. Each has 5,000 events in
-    500 km and 20 years, with a branching ratio of 0.75, alpha 1.8, c 15 min, p 1.15, a spread of 300 m, gamma 1 and
+    yield """Background called rightly / family F1, over eight catalogues from the simulator. Each has 5,000 events
+    in 500 km and 20 years, with a branching ratio of 0.75, alpha 1.8, c 15 min, p 1.15, a spread of 300 m, gamma 1 and
     q 1.8. The last column knows those parameters and the true background, and sums over all pairs."""
     rows = []
     for name, changes in OTHER_SETTINGS.items():
-        made = [simulate_aftershocks(**USUAL | changes, rng=seed) for seed in range(100, 104)]
+        made = [simulate_aftershocks(**USUAL | changes, rng=seed) for seed in range(100, 108)]
         ours = [scores(aftershocks.points_of(each), each.labels, each.parent < 0) for each in made]
         best = [aftershocks.scores_of_the_truth(each, (USUAL | changes)["duration"]) for each in made]
         rows.append([name, *("{:.3f} / {:.3f}".format(*np.mean(each, axis=0)) for each in (ours, best))])
@@ -51,7 +51,8 @@ def real_families():
     around it. The rhythms are those of the known events, with eight layers of each."""
     oklahoma, california = aftershocks.oklahoma(), aftershocks.california()
     quiet = [rhythmic(name, seed) for name in RHYTHMS for seed in range(8)]
-    dealt = [dealt_afresh(each, 0) for each in (catalogues.crimes(), catalogues.calls("rodents"), oklahoma)]
+    calls = map(catalogues.calls, ("rodents", "trees", "street_lights"))
+    dealt = [dealt_afresh(each, 0) for each in (catalogues.crimes(), *calls, oklahoma)]
 
     def least_background(layers, given):
         if given.method == "windows":
