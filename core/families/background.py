@@ -1,5 +1,7 @@
 """The rate of the events that nothing triggered: f(place) * g(time), from each event's chance of being one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.sparse import csr_array
@@ -82,6 +84,9 @@ def _rhythm(time: Floats, chance: Floats) -> Floats:
     time = time - time[0]
     if not time[-1]:
         return np.ones(len(time))
+    if (onset := _fading_burst(time)) is not None:
+        # The burst would pass for a cycle too.
+        return _trend(time, chance, capped_at=[onset - _LASTING / 2 * time[-1], (onset + time[-1]) / 2])
     hours, into_hour = np.divmod(time, _HOUR)
     weeks, hour = np.divmod(hours, _HOURS_IN_A_DAY * _DAYS_IN_A_WEEK)
     hour = hour.astype(int)
@@ -91,8 +96,11 @@ def _rhythm(time: Floats, chance: Floats) -> Floats:
     return cycle[hour] * _trend(clock, chance)
 
 
-def _trend(time: Floats, chance: Floats) -> Floats:
-    """The record is measured half by its time and half by its background events, so busy years weigh more."""
+def _trend(time: Floats, chance: Floats, capped_at: Sequence[float] = ()) -> Floats:
+    """It is nowhere higher than at the instants `capped_at`.
+
+    The record is measured half by its time and half by its background events, so busy years weigh more.
+    """
     periods = int(np.clip(chance.sum() / _NEIGHBOURS, 1, _MOST_PERIODS))
     so_far = np.cumsum(chance + 1 / len(chance))
     passed = (time / time[-1] + (so_far - so_far[0]) / (so_far[-1] - so_far[0])) / 2
@@ -100,9 +108,7 @@ def _trend(time: Floats, chance: Floats) -> Floats:
     rate = np.diff(np.interp(edges, time, so_far)) / np.maximum(np.diff(edges), 1e-12 * time[-1])
     rate = median_filter(rate, 2 * round(_LASTING * periods / 2) + 1, mode="mirror")
     middles = (edges[:-1] + edges[1:]) / 2
-    if (onset := _fading_burst(time)) is not None:
-        before_and_after = [onset - _LASTING / 2 * time[-1], (onset + time[-1]) / 2]
-        rate = np.minimum(rate, np.interp(before_and_after, middles, rate).min())
+    rate = np.minimum(rate, np.interp(capped_at, middles, rate).min(initial=np.inf))
     return np.interp(time, middles, rate) / (rate @ np.diff(edges))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.extent import extent, main_range
+from ..numerics.extent import extent
 from ..numerics.neighbours import batches, squares
 from ..numerics.rounding import round_duration, round_number
 from ..numerics.runs import runs
@@ -16,7 +16,7 @@ from ..types import Floats, Ints, Progress, counted, part_of
 from .background import Background
 from .links import Links
 from .search import nearest_earlier
-from .ties import record_of
+from .ties import record_of, within_record
 from .triggering import Law, Pairs, Parents, Rates, fit_law
 
 # These limit the work. Three times the parents moves the scores on simulated catalogues by under 0.001.
@@ -58,8 +58,7 @@ class _Model:
             delay[batch] = np.abs(events.time[batch, None] - events.time[self.rows[batch]]) / self.record
             squared[batch] = squares((events.coords[batch, None] - events.coords[self.rows[batch]]).T / gap).T
         self.pairs = Pairs(delay, squared, magnitude.astype(np.float32)[self.rows], weight)
-        # A mistyped year must not stretch the record.
-        self._time = time = np.clip(events.time, *main_range(events.time))
+        self._time = time = within_record(events.time)
         ends = np.concatenate([np.full(rows.stop - rows.start, time[rows][-1]) for rows in runs(events.group)])
         self.parents = Parents(magnitude, (ends - time) / self.record)
 

@@ -14,9 +14,15 @@ _ODD_GAPS = 0.1
 _DAY = SECONDS_IN["d"]
 
 
+def within_record(time: Floats) -> Floats:
+    """With a mistyped year moved to the record's end. A quiet time that is no longer than the rest is kept."""
+    first, last = main_range(time)
+    kept = time[(time >= first - (last - first)) & (time <= last + (last - first))]
+    return np.clip(time, kept.min(), kept.max())
+
+
 def record_of(time: Floats) -> float:
-    """The length of the record, without a mistyped year."""
-    return float(np.ptp(main_range(time))) or 1.0
+    return float(np.ptp(within_record(time))) or 1.0
 
 
 def date_step(time: Floats) -> float:
