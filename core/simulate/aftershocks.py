@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..settings.families import FamilySettings
-from ..types import NOISE, Floats, InputError, Ints
+from ..types import NOISE, Bools, Floats, InputError, Ints
 
 _FAULTS, _SHARE_ON_FAULTS = 8, 0.6
 # Gutenberg and Richter: ten times fewer events for each unit of magnitude, up to the largest.
@@ -74,23 +74,31 @@ def simulate_aftershocks(
     law = FamilySettings("etas", _SMALLEST, productivity, alpha, omori_c, omori_p, spread, gamma, falloff)
     faults = _Faults(rng)
     # Twice the families that should be needed, since their sizes vary widely. Places are complex numbers.
-    families = min(size, 100 + int(2 * size * (1 - branching)))
+    families = 100 + int(min(2 * (1 - branching), 1) * size)
     while True:
         start = faults.draw(rng, families) * width
         place, time, magnitude, parent, family = _descendants(rng, law, start, duration)
-        if len(time) >= size:
+        is_chosen = _whole_families(np.bincount(family), size)
+        if len(kept := np.flatnonzero(is_chosen[family])) == size:
             break
         families *= 2
-    # Whole families are kept, and the start of one more.
-    kept = np.lexsort((time, family))[:size]
     kept = kept[np.argsort(time[kept], kind="stable")]
     row = np.full(len(time) + 1, -1)
     row[kept] = np.arange(size)
     place, family = place[kept], family[kept]
     labels = np.where(np.bincount(family)[family] > 1, family, NOISE)
-    rate = (family.max() + 1) * faults.density(place / width) / width**2 / duration
+    rate = is_chosen.sum() * faults.density(place / width) / width**2 / duration
     xy = np.column_stack([place.real, place.imag])
     return Aftershocks(xy, time[kept], magnitude[kept], row[parent[kept]], labels, law, rate)
+
+
+def _whole_families(sizes: Ints, room: int) -> Bools:
+    """In turn, each that still fits. A family that was cut short would not follow the model."""
+    is_chosen = np.zeros(len(sizes), bool)
+    while len(fitting := np.flatnonzero(~is_chosen & (sizes <= room))):
+        taken = fitting[np.cumsum(sizes[fitting], dtype=np.int64) <= room]
+        is_chosen[taken], room = True, room - sizes[taken].sum()
+    return is_chosen
 
 
 def _descendants(rng: np.random.Generator, law: FamilySettings, place: np.ndarray, duration: float) -> list[np.ndarray]:

@@ -11,6 +11,7 @@ def quakes():
     return run("simulate", KIND="aftershocks", SIZE=600, DURATION="10 y").layer()
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("method", ["etas", "nearest neighbour", "windows"])
 def test_the_outputs_agree_with_each_other(quakes, method):
     outputs = dict.fromkeys(["DECLUSTERED", "LINKS", "KNOX"], "memory:") | {"REPORT": "TEMPORARY_OUTPUT"}

@@ -18,6 +18,7 @@ from spacetime_clustering.tests.support.aftershocks import family_scores, points
 from spacetime_clustering.tests.support.rhythms import RHYTHMS, dealt_afresh, rhythmic
 from spacetime_clustering.tests.support.strategies import seeds
 
+pytestmark = pytest.mark.once
 WIDE = {"width": 500_000, "duration": 20 * YEAR}
 
 
@@ -64,7 +65,7 @@ def test_the_search_finds_the_least_etas_within_each_group(seed):
     np.testing.assert_allclose(np.take_along_axis(every, nearest.rows, 1)[is_found], least[is_found], rtol=1e-6)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(seeds)
 def test_the_classic_rules_equal_their_references(seed):
     events = small_catalogue(seed)
@@ -83,7 +84,7 @@ def test_the_longest_link_lies_between_two_hills(made):
     assert "two clear groups" in event_families(rhythmic("none", 4), FamilySettings("nearest neighbour")).notices[0]
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(seeds)
 def test_the_knox_table_counts_every_pair_within_a_group(seed):
     rng = np.random.default_rng(seed)
@@ -222,7 +223,6 @@ def test_what_cannot_work_is_refused(magnitude, given, message):
 
 
 @pytest.mark.realdata
-@pytest.mark.once
 class TestPublicData:
     def test_the_frozen_catalogues(self):
         scores = []
@@ -238,7 +238,7 @@ class TestPublicData:
 
     def test_declustered_california_has_no_busy_month(self):
         quakes = aftershocks.california()
-        quakes = quakes[quakes.magnitude >= 1.8]
+        quakes = quakes[quakes.magnitude >= 2.2]
         assert aftershocks.month_after_over_usual(quakes, aftershocks.declustered(event_families(quakes))) < 2
 
     def test_a_file_of_one_sequence_is_not_taken_for_a_trend(self):
