@@ -97,7 +97,7 @@ def _whole_families(sizes: Ints, room: int) -> Bools:
     is_chosen = np.zeros(len(sizes), bool)
     while len(fitting := np.flatnonzero(~is_chosen & (sizes <= room))):
         taken = fitting[np.cumsum(sizes[fitting], dtype=np.int64) <= room]
-        is_chosen[taken], room = True, room - sizes[taken].sum()
+        is_chosen[taken], room = True, room - int(sizes[taken].sum())
     return is_chosen
 
 

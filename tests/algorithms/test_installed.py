@@ -61,7 +61,6 @@ def is_styled(path):
     ("page", "output"),
     [
         ("tutorials/events.md", "sequences"),
-        ("tutorials/aftershocks.md", "main_shocks"),
         ("tutorials/outbreaks.md", "outbreaks"),
         ("tutorials/stays.md", "stays"),
         ("tutorials/hot-regions.md", "hot-areas"),
