@@ -62,7 +62,8 @@ def known_events():
     yield """These layers have no labels, but something is known of each. All are †. A fire is a chain of detections
     within 1.5 km and 2 days, and a local cluster has a radius under 50 km. Added cases lie within some 150 m and
     2 days, and are found if one cluster holds half of them and they make a third of it. The rhythms are a season,
-    office hours, weekends, growth and none, on patchy places."""
+    office hours, weekends, growth and none, on patchy places. Where there is no burst, `stdbscan` gives the busy
+    places, and says so."""
     cards = [scorecard(METHODS[name][0]) for name in COMPARED]
     rows = [[line, *(f"{card[line]:.0%}" for card in cards)] for line in cards[0]]
     yield table(["Share of", *(f"`{name}`" for name in COMPARED)], rows)
