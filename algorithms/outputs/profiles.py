@@ -51,7 +51,7 @@ class RegionProfiles:
         for name, profiles in self.named.items():
             cells = region, column = profiles.count.nonzero()
             measures = (each[cells] for each in (profiles.median, profiles.lower, profiles.upper, profiles.count))
-            variable = np.full(len(region), name or None, object)
+            variable = np.full(len(region), name if len(self.named) > 1 else None, object)
             parts.append([region + 1, variable, self.clock.stamps(profiles.times[column]), *measures])
         names = (id_name, "VARIABLE", "TIME", "MEDIAN", "Q1", "Q3", "READINGS")
         writer.table("PROFILES", [Column(name, np.concatenate(own)) for name, *own in zip(names, *parts, strict=True)])

@@ -22,7 +22,6 @@ from .styles import Words, style_lines
 from .writer import Writer
 
 Charts = Callable[[Clustering, RegionProfiles, list[str]], list[Chart]]
-REGION_WORDS = Words("region", "rows", None, "size")
 
 
 def write_regions(job: Job, writer: Writer, series: SiteSeries, found: Clustering, charts: Charts) -> Results:
@@ -39,7 +38,8 @@ def write_regions(job: Job, writer: Writer, series: SiteSeries, found: Clusterin
     profiles = RegionProfiles(series.variables, found.labels, series.clock, getattr(found.settings, "period", None))
     profiles.write(writer, job.raw("FIELD_NAME").strip())
     own_charts = partial(charts, found, profiles)
-    look = Look(own_charts, REGION_WORDS, sentences=profiles.sentences, are_regions=True, clock=series.clock)
+    words = Words("region", "rows", None, "size")
+    look = Look(own_charts, words, sentences=profiles.sentences, are_regions=True, clock=series.clock)
     return write_clustering(job, writer, layer, found.at(site[has_readings]), look)
 
 

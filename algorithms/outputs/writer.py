@@ -30,7 +30,7 @@ from .containers import is_database, layer_count
 from .formats import COLLECTIONS, WITHOUT_GEOMETRY
 from .landing import landed
 from .moves import new_folder_beside
-from .namesakes import namesakes_of
+from .namesakes import shares_its_style
 from .rows import add_columns, check_arrived, layer_of, repeated, unwritten, write_file, write_to_sink
 from .safeguards import check_targets
 from .targets import target_of
@@ -176,7 +176,7 @@ class Writer:
         layer.reload()
         style(layer)
         # The file has its colours too, so it can do without a style whose name another layer has.
-        if not namesakes_of(Path(path)):
+        if not shares_its_style(Path(path)):
             layer.saveNamedStyle(str(Path(path).with_suffix(".qml")))
 
     def _stage(self, path: Path) -> Path:

@@ -161,6 +161,12 @@ def test_a_raster_gives_a_styled_raster_areas_and_profiles(tmp_path):
     assert run("rasterregions", source, CLUSTER_COUNT=1, **outputs)["NUM_CLUSTERS"] == 1
 
 
+def test_the_style_of_a_raster_of_the_same_name_is_left_alone(tmp_path):
+    (style := tmp_path / "heat.qml").write_text("the input's")
+    run("rasterregions", save_raster(HEAT.T.reshape(12, 6, 6), tmp_path / "heat.tiff"), OUTPUT=tmp_path / "heat.tif")
+    assert style.read_text() == "the input's"
+
+
 def test_a_netcdf_files_times_and_scale_are_read(tmp_path):
     with gdal.ExceptionMgr(useExceptions=True):
         file = gdal.Open(save_raster(HEAT.T.reshape(12, 6, 6).round(), tmp_path / "heat.tif"), gdal.GA_Update)
