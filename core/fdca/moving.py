@@ -42,6 +42,9 @@ class Workings:
 class _SteadyRefiner(Refiner):
     """Each change in a site's region from one period to the next has a cost, so that regions do not flicker."""
 
+    # Through space and time, a way round is either short or too long to look for.
+    _most_searched = 40
+
     def __init__(self, network: Network, periods: int) -> None:
         super().__init__(network, network.scores)
         self._periods = periods

@@ -13,7 +13,7 @@ from .counting import Splits
 from .network import Network
 from .sizing import even_pieces
 
-_MOST_PASSES, _MOST_SEARCHED = 12, 300
+_MOST_PASSES = 12
 # The search has this many trials, and fewer where that would come to more than this many sites.
 _MOST_TRIALS, _SITES_TRIED = 30, 13_000
 _TOO_FINE, _REMERGINGS = (2, 5), 3
@@ -21,6 +21,9 @@ _TOO_FINE, _REMERGINGS = (2, 5), 3
 
 class Refiner:
     """Every region stays connected, and keeps its fewest sites. Moves go by the scores, and are judged by `rows`."""
+
+    # So many sites are searched for a way round one that is to leave its region.
+    _most_searched = 300
 
     def __init__(self, network: Network, rows: Floats) -> None:
         self._network, self._rows = network, rows
@@ -126,7 +129,7 @@ class Refiner:
         region, first, neighbours = labels[site], self._first, self._neighbours
         wanted = [other for other in neighbours[first[site] : first[site + 1]] if labels[other] == region]
         waiting, seen, missing = deque(wanted[:1]), {site, *wanted[:1]}, set(wanted[1:])
-        while missing and waiting and len(seen) < _MOST_SEARCHED:
+        while missing and waiting and len(seen) < self._most_searched:
             here = waiting.popleft()
             for other in neighbours[first[here] : first[here + 1]]:
                 if other not in seen and labels[other] == region:
