@@ -49,12 +49,15 @@ def at_risk(rows: Points, population: Floats, cells: Cells) -> tuple[Floats, int
 
     A place's rows of one time, such as age groups, add up. Where it has none, it keeps its population of other times.
     """
-    steps, is_known = len(cells.stratum), ~np.isnan(population)
+    steps, known = len(cells.stratum), np.flatnonzero(~np.isnan(population))
     times = np.bincount(cells.step[np.unique(rows.time, return_index=True)[1]], minlength=steps)
-    known = np.flatnonzero(is_known)
-    reports = known[np.unique(first_alike(np.column_stack([cells.place, rows.time])[known]))]
-    reported = cells.summed(cells.step, steps, np.bincount(reports, minlength=len(rows)))[:-1]
-    mean = cells.summed(cells.step, steps, np.nan_to_num(population))[:-1] / np.maximum(reported, 1)
+    first = known[first_alike(np.column_stack([cells.place, rows.time])[known])]
+    is_first = np.isin(np.arange(len(rows)), first)
+    # A join copies a place's population to each of its rows.
+    is_copied = np.array_equal(population[known], population[first]) and len(np.unique(population[known])) > 1
+    reported = cells.summed(cells.step, steps, is_first)[:-1]
+    people = cells.summed(cells.step, steps, np.nan_to_num(population) * (is_first if is_copied else 1))[:-1]
+    mean = people / np.maximum(reported, 1)
     with_gaps = np.flatnonzero((reported < times).any(axis=1))
     for place in with_gaps:
         if len(seen := np.flatnonzero(reported[place])):

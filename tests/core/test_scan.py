@@ -192,7 +192,7 @@ def test_a_place_that_is_busy_each_saturday_is_no_ongoing_cluster_once_weekdays_
     assert scan(rows, replace(ongoing, weekdays=True)).count == 0
 
 
-def test_rows_with_no_case_may_be_left_out_and_age_groups_add_up():
+def test_rows_with_no_case_may_be_left_out_age_groups_add_up_and_a_joined_population_counts_once():
     rng = np.random.default_rng(0)
     site, day = np.divmod(np.arange(12 * 70), 70)
     people = 1000.0 * (1 + site)
@@ -203,8 +203,10 @@ def test_rows_with_no_case_may_be_left_out_and_age_groups_add_up():
     assert first.count == 1
     assert "lack a row" in sparse.notices[0]
     twice = whole[np.tile(np.arange(len(whole)), 2)]
-    halves = replace(twice, count=np.append(cases // 2, cases - cases // 2), population=twice.population / 2)
-    for other in (sparse, scan(halves, weekly)):
+    young = people * rng.uniform(0.3, 0.7, len(people))
+    ages = replace(twice, count=np.append(cases // 2, cases - cases // 2), population=np.append(young, people - young))
+    joined = replace(whole[np.repeat(np.arange(len(whole)), cases)], count=np.ones(cases.sum()))
+    for other in (sparse, scan(ages, weekly), scan(joined, weekly)):
         np.testing.assert_allclose(other.table["expected"], first.table["expected"])
 
 
