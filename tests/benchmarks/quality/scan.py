@@ -44,7 +44,7 @@ def scan_power():
     layers = {
         "Crimes in Washington, 30 days †": outbreaks.crimes(),
         "Burglaries in Chicago, 60 days": outbreaks.first_days(outbreaks.burglaries(), 60),
-        "Street lights in Boston, 60 days": outbreaks.first_days(outbreaks.calls("street_lights"), 60),
+        "Street lights in Boston, 30 days": outbreaks.first_days(outbreaks.calls("street_lights"), 30),
     }
     rows = []
     for name, layer in layers.items():
