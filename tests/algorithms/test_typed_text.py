@@ -26,6 +26,11 @@ CLOCKS = [" %H:%M:%S", "T%H:%M:%S.000", " %-I:%M:%S %p", "  %-H:%M:%S,0", ", %H:
 PIECES = [*"0123456789-/.:, +TZeE'\x00\u00a0\u2212²٣é", "2021", "00", "12", "31", "March", "pm", "UTC", "nan", "h", "d"]
 
 moments = st.datetimes(datetime(1950, 1, 1), datetime(2049, 12, 30)).map(lambda moment: moment.replace(microsecond=0))
+# These may stand for an unknown time, which has its own tests.
+PLACEHOLDERS = {
+    datetime(*day) for day in [(1960, 1, 1), (1969, 12, 31), (1970, 1, 1), (1980, 1, 1), (1980, 1, 6), (2000, 1, 1)]
+}
+moments = moments.filter(lambda moment: moment not in PLACEHOLDERS)
 junk = st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=120)
 
 
