@@ -7,6 +7,7 @@ import numpy as np
 from ..numerics.graphs import roots, sums_by
 from ..numerics.pairs import pair_keys
 from ..numerics.runs import starts_run
+from ..numerics.threads import WORTH_THREADS, in_slices
 from ..types import Bools, Floats, Ints, Progress
 from .cloud import Cloud
 from .density import Density
@@ -84,13 +85,22 @@ def _chance_depth(density: Density) -> float:
 
 
 def _saddles(density: Density, raised: Bools, basin: Ints) -> _Saddles:
-    basin32 = basin.astype(np.int32)
-    crossing = (basin32[density.nearby] != basin32[:, None]) & raised[density.nearby]
-    one, column = np.nonzero(crossing & raised[:, None])
-    other = density.nearby[one, column]
-    lowest = np.where(density.rank[one] > density.rank[other], one, other)
-    order = np.argsort(density.rank[lowest], kind="stable")
-    return _Saddles(one[order], other[order], density.level[lowest[order]]).between(basin, density.rank)
+    rank = density.rank
+
+    def highest(one: Ints, other: Ints) -> Ints:
+        """Of these links, the highest between each two basins, highest first."""
+        order = np.argsort(np.maximum(rank[one], rank[other]), kind="stable")
+        keys = pair_keys(basin[one], basin[other], len(basin))[order]
+        return np.array([one, other])[:, order[np.sort(np.unique(keys, return_index=True)[1])]]
+
+    def crossings(rows: slice) -> Ints:
+        nearby = density.nearby[rows]
+        row, column = np.nonzero((basin[nearby] != basin[rows, None]) & raised[nearby] & raised[rows, None])
+        return highest(row + rows.start, nearby[row, column])
+
+    one, other = highest(*np.hstack(list(in_slices(crossings, len(basin), WORTH_THREADS))))
+    lowest = np.where(rank[one] > rank[other], one, other)
+    return _Saddles(one, other, density.level[lowest]).between(basin, rank)
 
 
 def _distinctness(density: Density, basin: Ints, saddles: _Saddles) -> Floats:

@@ -54,7 +54,8 @@ class Seeds:
 
     def significant(self, progress: Progress) -> tuple[Floats, Floats]:
         """For each event, its share of the evidence of all significant runs, and their mean ratio. Else 0 and 1."""
-        grids = in_slices(self._totals, GRIDS, 1 if len(self._turn) > WORTH_THREADS else GRIDS, progress)
+        # Two threads at most, since each holds a copy of the layer.
+        grids = in_slices(self._totals, GRIDS, (GRIDS + 1) // 2 if len(self._turn) > WORTH_THREADS else GRIDS, progress)
         strength, log_ratio = sum(grids, np.zeros((2, len(self._turn))))
         return strength, np.exp(log_ratio / np.maximum(strength, 1))
 
